@@ -1,0 +1,25 @@
+"""Rewrite text between literal and ironic, or any two styles, with fairseq."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from fairseq_irony.errors import InputError
+
+if TYPE_CHECKING:
+    from fairseq_irony.api.rewriter import Rewriter
+
+__all__ = ["InputError", "Rewriter"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    # Importing torch takes seconds, which `--help`, `path` and `fetch` should not pay.
+    if name == "Rewriter":
+        from fairseq_irony.api.rewriter import Rewriter
+
+        return Rewriter
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+if "fairseq" in sys.modules:
+    import fairseq_irony.tasks  # noqa: F401

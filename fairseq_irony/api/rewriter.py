@@ -1,0 +1,69 @@
+"""`Rewriter`: a checkpoint, ready to rewrite text."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+import torch
+
+from fairseq_irony import pretrained
+from fairseq_irony.checkpoints.guard import load_models
+from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.decoding.texts import Candidate, rewrite_texts
+from fairseq_irony.errors import InputError
+from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.tasks.dual_style import DualStyleTask
+from fairseq_irony.tasks.dual_style_config import DualStyleConfig, generation_config
+from fairseq_irony.text.lines import check_length
+
+MOST_CANDIDATES = 100
+
+
+class Rewriter:
+    """`Rewriter.load().rewrite(["I hate waiting in line."], to="ironic")`"""
+
+    def __init__(self, task: DualStyleTask, model: DualModel) -> None:
+        self.task, self.model = task, model
+
+    @classmethod
+    def load(cls, path: str | PathLike[str] | None = None, device: str | None = None) -> "Rewriter":
+        """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one)."""
+        # How a checkpoint was trained must not change how it decodes, or the interfaces would differ.
+        penalty = {"repetition_penalty": DualStyleConfig.repetition_penalty}
+        (model,), _, task = load_models([str(path or pretrained.REWRITER)], penalty)
+        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+        try:
+            model.to(device)
+        except (RuntimeError, AssertionError, ImportError):
+            raise InputError(f"device {device!r} is not available") from None
+        model.make_generation_fast_()
+        return cls(task, model)
+
+    @property
+    def styles(self) -> tuple[str, str]:
+        return self.task.settings.styles
+
+    def rewrite(self, texts: Iterable[str], to: str | None = None, force: bool = False) -> list[str]:
+        """Each text in the style `to`, by default the second. Unless forced, one in that style stays."""
+        return [candidates[0].text for candidates in self.candidates(texts, to, force, nbest=1)]
+
+    def candidates(
+        self, texts: Iterable[str], to: str | None = None, force: bool = False, nbest: int = 5
+    ) -> list[list[Candidate]]:
+        """For each text, up to `nbest` different rewrites with their log-probabilities, best first."""
+        style = self.task.settings.style_index(to)
+        if isinstance(texts, str):
+            raise TypeError("give a list of texts, not one string")
+        if not 1 <= nbest <= MOST_CANDIDATES:
+            raise InputError(f"nbest is from 1 to {MOST_CANDIDATES}, not {nbest}")
+        texts = list(texts)
+        for number, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise TypeError(f"texts[{number}] is {text!r}, not a string")
+            check_length(text, f"texts[{number}]")
+        return rewrite_texts(self._search(nbest), self.task.settings, texts, style, force, nbest)
+
+    def _search(self, nbest: int) -> EditSearch:
+        """A search holds the state of its batch, so each call has its own and threads can share a model."""
+        config = generation_config()
+        config.beam = max(config.beam, nbest)
+        return self.task.build_search(self.model, config)

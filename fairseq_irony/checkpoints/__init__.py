@@ -1,0 +1,1 @@
+"""Safe loading and saving: the one place that patches fairseq."""

@@ -1,0 +1,87 @@
+"""Reading a checkpoint without running anything in it, and writing one to share."""
+
+import pickle
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from fairseq.dataclass.utils import overwrite_args_by_name
+from omegaconf import OmegaConf
+
+from fairseq_irony.atomic import replacing
+from fairseq_irony.errors import InputError
+
+FORMAT = 1
+
+# Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
+# with weights_only is not enough: a checkpoint may name only these.
+TRUSTED = {
+    "task": ("dual_style",),
+    "model": ("dual_editor", "dual_transformer"),
+    "criterion": ("denoise_backtranslate",),
+}
+_LOCAL_PATHS = ("data", "sentencepiece_model", "tensorboard_logdir", "embed_path")
+
+
+def require_file(path: str | Path) -> None:
+    if not Path(path).is_file():
+        raise InputError(f"{path}: {'a folder, not a checkpoint' if Path(path).is_dir() else 'no such checkpoint'}")
+
+
+def read(path: str | Path) -> dict[str, Any]:
+    """The checkpoint's contents, on the CPU, once they are known to be safe."""
+    require_file(path)
+    with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            state = torch.load(file, map_location="cpu", weights_only=True)
+        except pickle.UnpicklingError:
+            raise InputError(f"{path}: damaged, or not a checkpoint of weights alone; nothing in it was run") from None
+        except Exception:  # torch raises a dozen types for broken archives
+            raise InputError(f"{path}: damaged or incomplete checkpoint") from None
+    try:
+        names = {group: state["cfg"][group]["_name"] for group in TRUSTED}
+        foreign = [f"{group} {name!r}" for group, name in names.items() if name not in TRUSTED[group]]
+        if foreign:
+            raise InputError(f"{path}: not a fairseq-irony checkpoint: it names the {foreign[0]}")
+        if state["task_state"]["format"] > FORMAT:
+            raise InputError(f"{path}: checkpoint format {state['task_state']['format']} needs a newer fairseq-irony")
+    except (KeyError, TypeError, IndexError):
+        raise InputError(f"{path}: not a fairseq-irony checkpoint") from None
+    # Legacy `args` would replace the checked config, and OmegaConf would resolve ${...} in it.
+    if state.get("args") is not None or "${" in repr(state["cfg"]):
+        raise InputError(f"{path}: its config holds more than plain values")
+    return dict(state)
+
+
+def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any) -> dict[str, Any]:
+    """A safe `fairseq.checkpoint_utils.load_checkpoint_to_cpu`."""
+    state = read(path)
+    state["cfg"] = OmegaConf.create(state["cfg"])
+    if arg_overrides:
+        overwrite_args_by_name(state["cfg"], arg_overrides)
+    return state
+
+
+def export(checkpoint: Path, out: Path, half: bool = False) -> None:
+    """Copy a training checkpoint without its optimiser state or the paths of the machine it ran on."""
+    state = read(checkpoint)
+    weights = state["model"]
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")
+    if half:
+        weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+    config = {
+        group: {key: None if key in _LOCAL_PATHS else value for key, value in state["cfg"][group].items()}
+        for group in TRUSTED
+    }
+    slim = {
+        "cfg": config,
+        "model": weights,
+        "task_state": state["task_state"],
+        # --finetune-from-model reads these two.
+        "optimizer_history": state["optimizer_history"][-1:],
+        "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
+    }
+    with replacing(out) as scratch, scratch.open("wb") as file:
+        torch.save(slim, file)

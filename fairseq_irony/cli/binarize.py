@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairseq_irony.cli import options
+from fairseq_irony.text.settings import parse_styles, uses_english
+
+
+def binarize(
+    folder: options.Folder,
+    out: Annotated[Path, typer.Option(metavar="BIN", help="The folder to write.")],
+    styles: options.Styles = options.STYLES,
+    text_rules: options.TextRules = "auto",
+    vocab_size: options.VocabSize = options.VOCAB_SIZE,
+) -> None:
+    """Turn plain text into a tokenizer, a dictionary and fairseq's binary files."""
+    names = parse_styles(styles)
+    english = uses_english(text_rules, names)
+    from fairseq_irony.api import training
+
+    training.binarize(folder, out, names, english, vocab_size)

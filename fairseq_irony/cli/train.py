@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairseq_irony.cli import options
+from fairseq_irony.text.settings import parse_styles, uses_english
+
+
+def train(
+    folder: options.Folder,
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Give it again to resume.")],
+    fairseq_options: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- FAIRSEQ OPTIONS]", help="Passed on to fairseq-train.")
+    ] = None,
+    styles: options.Styles = options.STYLES,
+    arch: Annotated[str, typer.Option(metavar="dual_editor|dual_transformer", help="The model.")] = "dual_editor",
+    minutes: Annotated[float, typer.Option(min=0.01, help="The most time to train, over all resumed runs.")] = 30,
+    text_rules: options.TextRules = "auto",
+    vocab_size: options.VocabSize = options.VOCAB_SIZE,
+) -> None:
+    """Train a rewriter on plain text, ending in RUN/model.pt."""
+    names = parse_styles(styles)
+    english = uses_english(text_rules, names)
+    from fairseq_irony.api import training
+
+    print(training.train(folder, out, names, english, vocab_size, arch, minutes, fairseq_options or ()))

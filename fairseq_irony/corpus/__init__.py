@@ -1,0 +1,1 @@
+"""Public corpora and their download. Nothing here imports torch."""

@@ -1,0 +1,139 @@
+"""Pre-training as in Zhu et al., section 4.1, with three more losses that stop the model from copying.
+
+Each loss makes the decoder of a style write a real sentence x of that style. They differ in the input:
+
+    denoise         x with words deleted, duplicated and swapped, through its own encoder (eq. 1, 2)
+    backtranslate   the model's own rewrite of x, through the other style's encoder (eq. 3, 4)
+    style_noise     x with the other style's typical words, likewise
+    pair            the line that x is paired with, likewise
+    keep            x itself, likewise: a line that is in the asked style already needs no change
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from fairseq.criterions import FairseqCriterion, register_criterion
+from fairseq.dataclass import FairseqDataclass
+from fairseq.logging import metrics
+from fairseq.sequence_generator import SequenceGenerator
+from torch import Tensor
+
+from fairseq_irony.data.noise import word_noise
+from fairseq_irony.data.style_noise import StyleNoise
+from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.errors import InputError
+from fairseq_irony.models.dual_model import DualModel, Words
+from fairseq_irony.models.stack import MASKED
+from fairseq_irony.text.edits import apply
+from fairseq_irony.text.words import PLACEHOLDERS
+
+LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep")
+Examples = list[tuple[Words, Words]]  # input, and the sentence to write
+
+
+@dataclass
+class DenoiseBacktranslateConfig(FairseqDataclass):
+    denoise_weight: float = field(default=1.0, metadata={"help": "weight of the denoising loss; 0 skips a loss"})
+    backtranslate_weight: float = field(default=1.0, metadata={"help": "weight of the back-translation loss"})
+    style_noise_weight: float = field(default=1.0, metadata={"help": "weight of undoing the style-word noise"})
+    pair_weight: float = field(default=1.0, metadata={"help": "weight of the loss on pairs, if there are any"})
+    keep_weight: float = field(default=1.0, metadata={"help": "weight of leaving alone a line in the asked style"})
+    backtranslate_after: int = field(default=300, metadata={"help": "updates before back-translation starts"})
+    word_delete: float = field(default=0.1, metadata={"help": "chance that the noise deletes a word"})
+    word_duplicate: float = field(default=0.1, metadata={"help": "chance that the noise duplicates a word"})
+    word_swap: float = field(default=0.1, metadata={"help": "chance that the noise swaps a word with the next"})
+    style_word_ratio: float = field(
+        default=3.5, metadata={"help": "a word is typical of a style if it is this many times as frequent there"}
+    )
+    label_smoothing: float = field(default=0.1, metadata={"help": "probability spread over the legal symbols"})
+
+
+@register_criterion("denoise_backtranslate", dataclass=DenoiseBacktranslateConfig)
+class DenoiseBacktranslate(FairseqCriterion):
+    def __init__(self, cfg: DenoiseBacktranslateConfig, task: Any) -> None:
+        super().__init__(task)
+        self.cfg = cfg
+        self.weights = {name: weight for name in LOSSES if (weight := getattr(cfg, f"{name}_weight")) > 0}
+        if not self.weights:
+            raise InputError("every loss has weight 0, so there is nothing to train")
+        if "style_noise" in self.weights:
+            self.style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio)
+
+    def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
+        """The weighted sum of the losses, each a sum over sentences, and the number of sentences."""
+        # Every rank logs every key, so that the logs can be summed.
+        log = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0.0}
+        total = 0 * model.encoder.norm.bias.sum()  # a batch may have no example, and still needs a gradient
+        for style in (0, 1):
+            for name, weight in self.weights.items():
+                examples = self._examples(name, model, sample, style)
+                examples = [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
+                if not examples:
+                    continue
+                loss, nll, tokens = self._loss(model, examples, style if name == "denoise" else 1 - style, style)
+                # A model can lower its back-translation loss by copying, so that one picks no checkpoint.
+                if model.training or name != "backtranslate":
+                    total = total + weight * loss
+                log[f"{name}_loss"] += nll
+                log[f"{name}_count"] += len(examples)
+                log["ntokens"] += tokens
+        size = 2 * len(sample["seeds"])
+        return total, size, log | {"loss": total.item(), "nsentences": size, "sample_size": size}
+
+    def _examples(self, name: str, model: DualModel, sample: dict[str, Any], style: int) -> Examples:
+        cfg, lines = self.cfg, sample["lines"][style]
+
+        def noised(noise: Callable[[Words, Random], Words]) -> Examples:
+            return [(noise(x, Random(seed + style)), x) for x, seed in zip(lines, sample["seeds"], strict=True)]
+
+        if name == "denoise":
+            return noised(lambda x, rng: word_noise(x, rng, cfg.word_delete, cfg.word_duplicate, cfg.word_swap))
+        if name == "style_noise":
+            return [(noisy, x) for noisy, x in noised(lambda x, rng: self.style_noise(x, style, rng)) if noisy != x]
+        if name == "pair":
+            return [(pair[1 - style], pair[style]) for pair in sample["pairs"]]
+        if name == "keep":
+            return [(x, x) for x in lines]
+        if model.updates < cfg.backtranslate_after:
+            return []
+        return list(zip(backtranslate(model, lines, 1 - style), lines, strict=True))
+
+    def _loss(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, float, int]:
+        """The label-smoothed loss, the plain negative log-likelihood, and the number of target tokens."""
+        pad, eos = model.vocabulary.pad(), model.vocabulary.eos()
+        rows = [model.target_tokens(*example) for example in examples]
+        targets = model.pad(rows, pad)  # (B, T)
+        wanted = targets != pad
+        previous = model.pad([[eos, *row[:-1]] for row in rows], pad)
+        logits = model(previous, wanted, **model.net_input([x for x, _ in examples], source, target))[0]  # (N, V)
+        lprobs = logits.float().log_softmax(dim=-1)
+        nll = -lprobs.gather(1, targets[wanted].unsqueeze(1)).sum()
+        loss = nll
+        if smoothing := self.cfg.label_smoothing:
+            legal = (logits > MASKED / 2).to(lprobs)
+            loss = (1 - smoothing) * nll - smoothing * ((lprobs * legal).sum(dim=-1) / legal.sum(dim=-1)).sum()
+        return loss, nll.item(), len(lprobs)
+
+    @classmethod
+    def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
+        """Every loss is logged in bits per sentence."""
+        for key, size_key in [("loss", "sample_size"), *((f"{name}_loss", f"{name}_count") for name in LOSSES)]:
+            if size := float(sum(log.get(size_key, 0) for log in logging_outputs)):
+                nats = float(sum(log.get(key, 0) for log in logging_outputs))
+                metrics.log_scalar(key, nats / size / math.log(2), size, round=3)
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True
+
+
+def backtranslate(model: DualModel, lines: list[Words], to: int) -> list[Words]:
+    """Greedy rewrites by the model as it is now, without dropout or gradients."""
+    training = model.training
+    search = EditSearch(model, SequenceGenerator([model], model.vocabulary, beam_size=1))  # this calls eval()
+    results = search(lines, [[word in PLACEHOLDERS for word in line] for line in lines], to)
+    model.train(training)
+    return [apply(line, hypotheses[0].edits) for line, hypotheses in zip(lines, results, strict=True)]

@@ -1,0 +1,1 @@
+"""The vocabulary, binarised corpora, noise, and the fairseq datasets over them."""

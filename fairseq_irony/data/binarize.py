@@ -1,0 +1,149 @@
+"""Plain text to a sentencepiece model, a dictionary and fairseq's memory-mapped files."""
+
+import hashlib
+import io
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+import sentencepiece
+import torch
+from fairseq.data.indexed_dataset import make_builder
+from tqdm import tqdm
+
+from fairseq_irony.data import corpus, vocabulary
+from fairseq_irony.errors import InputError
+from fairseq_irony.text import words
+from fairseq_irony.text.lines import read_lines
+
+SPLITS = ("train", "valid", "test")
+_TOKENIZER_LINES = 200_000  # from each file
+_HELD_OUT = 500  # lines at most from each training file, and at most one in twenty
+
+Part = tuple[str, ...]  # the suffix of one unpaired file, or those of two aligned files
+
+
+def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vocab_size: int) -> None:
+    """Write `out` from the text in `folder`. On any error, `out` stays as it was."""
+    if out.exists() and any(out.iterdir()) and not corpus.read_manifest(out):
+        raise InputError(f"{out}: not empty, and not an earlier output of binarize; choose another --out")
+    parts = _find_parts(folder, styles)
+    counts = {part: sum(1 for _ in _rows(folder, "train", part)) for part in parts["train"]}
+    for part, count in counts.items():
+        if not count:
+            raise InputError(f"{folder / f'train.{part[0]}'}: the corpus is empty")
+
+    sample = chain.from_iterable(
+        chain.from_iterable(islice(_rows(folder, "train", part), 0, None, count // _TOKENIZER_LINES + 1))
+        for part, count in counts.items()
+    )
+    spelling = _learn_vocabulary(sample, english, vocab_size, folder)
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as scratch_name:
+        scratch = Path(scratch_name)
+        for split in SPLITS:
+            for part in parts[split]:
+                rows = _rows(folder, split, part)
+                if split == "train" and not parts["valid"]:
+                    every = max(min(20, counts[part]), counts[part] // _HELD_OUT)
+                    _write(islice(_rows(folder, split, part), 0, None, every), scratch, "valid", part, spelling)
+                    rows = (row for i, row in enumerate(rows) if i % every or every == 1)
+                _write(rows, scratch, split, part, spelling)
+        (scratch / corpus.SENTENCEPIECE).write_bytes(spelling.sentencepiece_model)
+        for style in styles:
+            (scratch / f"dict.{style}.txt").write_text("".join(f"{piece} 1\n" for piece in spelling.pieces), "utf-8")
+        manifest = {
+            "format": corpus.FORMAT,
+            "styles": styles,
+            "english": english,
+            "text": fingerprint(folder, styles),
+            "files": sorted(path.name for path in scratch.iterdir()),
+        }
+        (scratch / corpus.MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+        _move_in(scratch, out)
+
+
+def fingerprint(folder: Path, styles: tuple[str, str]) -> str:
+    """A hash of the text that `binarize` would read."""
+    digest = hashlib.sha256()
+    for split, parts in _find_parts(folder, styles).items():
+        for part in parts:
+            for row in chain([(split, *part)], _rows(folder, split, part)):
+                digest.update("\0".join([*row, "\n"]).encode())
+    return digest.hexdigest()
+
+
+def _find_parts(folder: Path, styles: tuple[str, str]) -> dict[str, list[Part]]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    a, b = styles
+    known: list[Part] = [(a,), (b,), (f"{a}-{b}.{a}", f"{a}-{b}.{b}"), (f"{b}-{a}.{a}", f"{b}-{a}.{b}")]
+    parts = {split: [p for p in known if any((folder / f"{split}.{s}").exists() for s in p)] for split in SPLITS}
+    for split in ("train", "valid") if parts["valid"] else ("train",):
+        for style in styles:
+            if not any(part == (style,) or len(part) == 2 for part in parts[split]):
+                raise InputError(f"{folder / f'{split}.{style}'}: no such file; the styles are {a},{b} (see --styles)")
+    return parts
+
+
+def _rows(folder: Path, split: str, part: Part) -> Iterator[tuple[str, ...]]:
+    """A file's lines, or two files' pairs of lines, without blanks."""
+    paths = [folder / f"{split}.{suffix}" for suffix in part]
+    for number, row in enumerate(zip_longest(*map(read_lines, paths), fillvalue=""), 1):
+        filled = [bool(line.strip()) for line in row]
+        if all(filled):
+            yield row
+        elif any(filled):
+            lacking, other = paths[filled.index(False)], paths[filled.index(True)]
+            raise InputError(f"{lacking}, line {number}: blank or missing, but {other.name} has a line to pair with it")
+
+
+def _learn_vocabulary(lines: Iterator[str], english: bool, size: int, folder: Path) -> vocabulary.Vocabulary:
+    """Pieces for the model's view of the text. Bytes spell whatever else was typed."""
+    counts: dict[str, int] = {}
+    for line in tqdm(lines, "counting words", unit=" lines", disable=None, leave=False):
+        for word in words.split(line, english):
+            if word.form not in words.PLACEHOLDERS:
+                counts[word.form] = counts.get(word.form, 0) + 1
+    if not counts:
+        raise InputError(f"{folder}: no words to learn from" + (" in Latin letters; see --text-rules" * english))
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(f"{form}\t{count}" for form, count in counts.items()),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=max(size, 2 * len(set("".join(counts))) + 8),
+        hard_vocab_limit=False,
+        normalization_rule_name="identity",
+        split_by_unicode_script=False,
+        character_coverage=0.9999,
+        minloglevel=2,
+    )
+    tokenizer = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    pieces = [tokenizer.id_to_piece(i) for i in range(3, len(tokenizer))]  # after <unk>, <s> and </s>
+    return vocabulary.filled([*pieces, *vocabulary.BYTES], model.getvalue())
+
+
+def _write(rows: Iterator[tuple[str, ...]], out: Path, split: str, part: Part, spelling: vocabulary.Vocabulary) -> None:
+    with ExitStack() as stack:
+        builders = [make_builder(f"{out / split}.{suffix}.bin", "mmap", len(spelling)) for suffix in part]
+        for builder, suffix in zip(builders, part, strict=True):
+            stack.callback(builder.finalize, f"{out / split}.{suffix}.idx")
+        for row in tqdm(rows, f"{split}.{part[0]}", unit=" lines", disable=None, leave=False):
+            for builder, line in zip(builders, row, strict=True):
+                builder.add_item(torch.tensor(spelling.encode_text(line)))
+
+
+def _move_in(scratch: Path, out: Path) -> None:
+    """Replace the files of an earlier run, and nothing else that `out` holds."""
+    out.mkdir(exist_ok=True)
+    for name in corpus.read_manifest(out).get("files", []):
+        (out / Path(name).name).unlink(missing_ok=True)
+    for path in scratch.iterdir():
+        shutil.move(path, out / path.name)

@@ -1,0 +1,109 @@
+"""The fairseq datasets: words for training, and whole texts for generation."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from fairseq.data import FairseqDataset
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from fairseq_irony.data.corpus import Lines, Split
+from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.text import words
+from fairseq_irony.text.settings import Settings
+from fairseq_irony.text.windows import windows
+
+
+class TrainingDataset(FairseqDataset):
+    """An item is a line of each style and, if there are pairs, a pair: every update trains every loss.
+
+    An epoch is one pass over the largest of the three, and the others repeat. Items are in order
+    of length, and each epoch draws new ones. They stay words, since the criterion adds the noise
+    and only the model knows its target tokens.
+    """
+
+    def __init__(self, split: Split, settings: Settings, seed: int) -> None:
+        self.split, self.settings, self.seed = split, settings, seed
+        self._part_sizes = [lines.sizes for lines in split.lines]
+        if len(split.pairs[0]):
+            self._part_sizes.append(np.maximum(*(side.sizes for side in split.pairs)))
+        self.set_epoch(0)
+        longest = np.max([sizes[order] for sizes, order in zip(self._part_sizes, self._orders, strict=True)], axis=0)
+        self.sizes = longest.clip(max=settings.max_words)
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+        rng = np.random.default_rng([self.seed, epoch])
+        self._orders = []
+        for sizes in self._part_sizes:
+            drawn = rng.permutation(np.resize(rng.permutation(len(sizes)), len(self)))
+            self._orders.append(drawn[np.argsort(sizes[drawn], kind="stable")])
+
+    def __len__(self) -> int:
+        return max(map(len, self._part_sizes))
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        rng = Random(f"{self.seed} {self.epoch} {index}")
+        drawn = [int(order[index]) for order in self._orders]
+        lines = []
+        for part, i in zip(self.split.lines, drawn, strict=False):
+            line = self._view(part[i])
+            lines.append(line[rng.choice([*windows(line, self.settings.max_words)] or [slice(0)])])
+        pair = [self._view(side[drawn[2]]) for side in self.split.pairs] if len(drawn) == 3 else None
+        return {"lines": lines, "pair": pair, "seed": rng.getrandbits(32)}
+
+    def collater(self, items: list[dict[str, Any]]) -> dict[str, Any]:
+        if not items:
+            return {}
+        return {
+            "lines": [[item["lines"][style] for item in items] for style in (0, 1)],
+            "pairs": [item["pair"] for item in items if item["pair"]],
+            "seeds": [item["seed"] for item in items],
+        }
+
+    def num_tokens(self, index: int) -> int:
+        return int(self.sizes[index])
+
+    def _view(self, text: str) -> list[str]:
+        return words.forms(words.split(text, self.settings.english))
+
+
+class TextDataset(FairseqDataset):
+    """Texts as lossless tokens, which is how they pass through fairseq-generate and -interactive."""
+
+    def __init__(
+        self, sources: Lines | Sequence[str], references: Lines | None, vocabulary: Vocabulary, max_words: int
+    ) -> None:
+        self.sources, self.references, self.vocabulary = sources, references, vocabulary
+        sizes = sources.sizes if isinstance(sources, Lines) else np.array([len(s.split()) + 1 for s in sources])
+        self.sizes = sizes.clip(max=max_words)  # a longer line is cut into windows, not refused
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __getitem__(self, index: int) -> int:
+        return int(index)
+
+    def collater(self, indices: list[int]) -> dict[str, Any]:
+        if not indices:
+            return {}
+        tokens = self._encode(self.sources, indices)
+        return {
+            "id": torch.tensor(indices),
+            "net_input": {"src_tokens": tokens, "src_lengths": tokens.ne(self.vocabulary.pad()).sum(dim=1)},
+            "target": self._encode(self.references, indices) if self.references else None,
+        }
+
+    def num_tokens(self, index: int) -> int:
+        return int(self.sizes[index])
+
+    def ordered_indices(self) -> NDArray[np.int64]:
+        return np.argsort(self.sizes, kind="stable")
+
+    def _encode(self, texts: Lines | Sequence[str], indices: list[int]) -> Tensor:
+        rows = [torch.tensor(self.vocabulary.encode_text(texts[i])) for i in indices]
+        return pad_sequence(rows, batch_first=True, padding_value=self.vocabulary.pad())

@@ -1,0 +1,1 @@
+"""Texts in, rewrites out: windows, search and its constraints."""

@@ -1,0 +1,14 @@
+"""The error that users can mend, and how a command reports it."""
+
+
+class InputError(ValueError):
+    """A file, option or text that cannot be used. The message names the cause and stands alone."""
+
+
+def message(error: BaseException) -> str | None:
+    """One line for a failure that is not a bug in the program, and None for any other."""
+    if isinstance(error, InputError):
+        return f"error: {error}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror}"
+    return None

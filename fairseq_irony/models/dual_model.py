@@ -1,0 +1,81 @@
+"""What the criterion and the search ask of a rewriter, whichever symbols its decoder writes."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import torch
+from fairseq import utils
+from fairseq.models import FairseqEncoderDecoderModel
+from torch import Tensor
+
+from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.errors import InputError
+from fairseq_irony.text.edits import Edit
+from fairseq_irony.text.words import PLACEHOLDERS
+
+Words = Sequence[str]
+
+
+class DualModel(FairseqEncoderDecoderModel):
+    updates = 0
+
+    def set_num_updates(self, num_updates: int) -> None:
+        self.updates = num_updates
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        vocabulary: Vocabulary = self.encoder.dictionary
+        return vocabulary
+
+    def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
+        """What the decoder writes to turn `source` into `rewrite`, with the closing </s>."""
+        raise NotImplementedError
+
+    def read_tokens(self, source: Words, tokens: Sequence[int]) -> list[Edit]:
+        """The edits that the decoder's output stands for."""
+        raise NotImplementedError
+
+    def keep_probability(self, net_input: dict[str, Any]) -> Tensor | None:
+        """P(no change) for each source, (B,), if that is one decision. None leaves it to the search."""
+        return None
+
+    def net_input(
+        self,
+        sources: Sequence[Words],
+        source_style: int,
+        target_style: int,
+        protected: Sequence[Sequence[bool]] | None = None,
+    ) -> dict[str, Any]:
+        """The encoder's arguments. Unless `protected` says otherwise, the placeholders are protected."""
+        vocabulary = self.vocabulary
+        pieces = [[vocabulary.encode_word(word) for word in source] for source in sources]
+        tokens = [[vocabulary.bos(), *chain.from_iterable(words), vocabulary.eos()] for words in pieces]
+        protected = protected or [[word in PLACEHOLDERS for word in source] for source in sources]
+        return {
+            "src_tokens": self.pad(tokens, vocabulary.pad()),  # (B, S)
+            # (B, G): the position of the token after each word gap, and 0 past the sentence
+            "gaps": self.pad([list(accumulate(map(len, words), initial=1)) for words in pieces], 0),
+            # (B, G): whether the word after each gap must stay; true from the last gap on
+            "protected": self.pad([[*row, True] for row in protected], True),
+            "source_style": source_style,
+            "target_style": target_style,
+        }
+
+    def pad(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
+        width = max(map(len, rows))
+        device = self.encoder.norm.weight.device
+        return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)
+
+    def forward(self, prev_output_tokens: Tensor, wanted: Tensor | None = None, **net_input: Any) -> Any:
+        return self.decoder(prev_output_tokens, self.encoder(**net_input), wanted=wanted)
+
+    def load_embeddings(self, path: str) -> None:
+        table = self.encoder.embed.table
+        try:
+            vectors = utils.parse_embedding(path)
+        except (ValueError, StopIteration):
+            raise InputError(f"{path}: not embeddings in word2vec's text format") from None
+        if any(len(vector) != table.embedding_dim for vector in vectors.values()):
+            raise InputError(f"{path}: the vectors are not {table.embedding_dim} wide, as --encoder-embed-dim is")
+        utils.load_embedding(vectors, self.vocabulary.symbols[: table.num_embeddings], table)

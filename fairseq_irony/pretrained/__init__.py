@@ -1,0 +1,6 @@
+"""The bundled checkpoints, each beside its model card."""
+
+from pathlib import Path
+
+PLUGIN = Path(__file__).resolve().parents[1]
+REWRITER = PLUGIN / "pretrained" / "rewriter.pt"

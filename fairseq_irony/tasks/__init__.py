@@ -1,0 +1,16 @@
+"""The tasks. Importing this package registers the whole plugin with fairseq."""
+
+from pathlib import Path
+
+from fairseq.utils import import_user_module
+
+from fairseq_irony import criterions, models
+from fairseq_irony.checkpoints import guard
+from fairseq_irony.tasks import dual_style
+
+__all__ = ["criterions", "dual_style", "models"]
+
+# fairseq notes a --user-dir here before it imports it. A program that only uses our API may load
+# other fairseq models too, and must keep the stock loader.
+if any(Path(path).name == "fairseq_irony" for path in getattr(import_user_module, "memo", ())):
+    guard.install()

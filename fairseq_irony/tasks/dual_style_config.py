@@ -1,0 +1,82 @@
+"""The options of the `dual_style` task, and what it makes of fairseq's own."""
+
+from dataclasses import dataclass, field
+from typing import Any, Optional
+
+from fairseq.dataclass import FairseqDataclass
+from fairseq.dataclass.configs import GenerationConfig
+from omegaconf import II
+
+from fairseq_irony.errors import InputError
+
+# Where fairseq's defaults do not suit a rewriter. Length normalisation would favour more edits.
+GENERATION_DEFAULTS = {"lenpen": 0.0, "min_len": 0}
+COMMAND_DEFAULTS = GENERATION_DEFAULTS | {"scoring": "sacrebleu", "ddp_backend": "legacy_ddp", "num_workers": 0}
+
+# These act on the decoder's symbols or on padded lengths, which are not the text that is printed.
+_UNSUPPORTED = (
+    "constraints",
+    "lm_path",
+    "match_source_len",
+    "max_len_a",
+    "max_len_b",
+    "prefix_size",
+    "print_alignment",
+    "print_step",
+    "replace_unk",
+    "retain_iter_history",
+    "score_reference",
+)
+
+
+@dataclass
+class DualStyleConfig(FairseqDataclass):
+    data: Optional[str] = field(
+        default=None, metadata={"help": "binarised folder; fairseq-interactive needs none", "argparse_const": ""}
+    )
+    styles: Optional[str] = field(default=None, metadata={"help": "the two styles, as A,B (default: the data's)"})
+    sentencepiece_model: Optional[str] = field(
+        default=None, metadata={"help": "the model that cut the data (default: the one in its folder)"}
+    )
+
+    # Training stores these in the checkpoint.
+    text_rules: str = field(
+        default="auto", metadata={"help": "english or none; auto is the data's choice, or english for literal,ironic"}
+    )
+    max_words: int = field(default=64, metadata={"help": "words in a window; punctuation marks count"})
+    keep_thresholds: str = field(
+        default="0.5,0.5", metadata={"help": "by target style, the P(no edit) above which dual_editor keeps a line"}
+    )
+    valid_samples: int = field(default=3, metadata={"help": "rewrites to log in each direction at a validation"})
+
+    # Generation.
+    target_style: Optional[str] = field(default=None, metadata={"help": "style to write (default: the second)"})
+    force: bool = field(default=False, metadata={"help": "change every line, even one that seems in the style"})
+    repetition_penalty: float = field(
+        default=1.0, metadata={"help": "taken from the log-probability of a piece that was already written"}
+    )
+
+    seed: int = II("common.seed")
+    tensorboard_logdir: Optional[str] = II("common.tensorboard_logdir")
+
+
+def generation_config(**options: Any) -> GenerationConfig:
+    """The search that fairseq-generate runs by default, with `options` changed."""
+    return GenerationConfig(**(GENERATION_DEFAULTS | options))
+
+
+def check_generation(args: GenerationConfig) -> None:
+    defaults = GenerationConfig()
+    for name in _UNSUPPORTED:
+        if getattr(args, name) != getattr(defaults, name):
+            raise InputError(f"--{name.replace('_', '-')} is not supported by the dual_style task")
+    if args.min_len > 1:
+        raise InputError("--min-len is 0, or 1 to change every line as --force does")
+
+
+def parse_thresholds(text: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"--keep-thresholds takes two probabilities, as in 0.5,0.5, not {text!r}") from None
+    return first, second

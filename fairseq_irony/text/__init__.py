@@ -1,0 +1,1 @@
+"""Reading files, words and their spans, and edits between two texts. Nothing here imports torch."""

@@ -1,0 +1,40 @@
+"""What a rewriter knows about its two styles. A checkpoint stores it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fairseq_irony.errors import InputError
+
+IRONY = ("literal", "ironic")
+RULES = ("auto", "english", "none")
+
+
+@dataclass(frozen=True)
+class Settings:
+    styles: tuple[str, str]
+    english: bool  # the lower-cased view, protected names, and the rules of text.english
+    max_words: int  # a longer line is rewritten in windows
+    keep_thresholds: tuple[float, float]  # by target style: the P(no edit) above which a line stays
+
+    def style_index(self, name: str | None) -> int:
+        """0 or 1. No name means the second style."""
+        if name is None:
+            return 1
+        if name not in self.styles:
+            raise InputError(f"unknown style {name!r}: this model writes {self.styles[0]!r} and {self.styles[1]!r}")
+        return self.styles.index(name)
+
+
+def parse_styles(names: str) -> tuple[str, str]:
+    styles = [name.strip() for name in names.split(",")]
+    if len(styles) != 2 or styles[0] == styles[1] or not all(re.fullmatch(r"[\w-]+", name) for name in styles):
+        raise InputError(f"--styles takes two different names, as in formal,informal, not {names!r}")
+    return styles[0], styles[1]
+
+
+def uses_english(rules: str, styles: Sequence[str]) -> bool:
+    """Resolve --text-rules: `auto` gives the English rules to literal and ironic alone."""
+    if rules not in RULES:
+        raise InputError(f"--text-rules is one of {', '.join(RULES)}, not {rules!r}")
+    return set(styles) == set(IRONY) if rules == "auto" else rules == "english"
