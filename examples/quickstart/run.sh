@@ -4,7 +4,7 @@ set -euo pipefail
 run=${1:-runs/quickstart}
 plugin=$(fairseq-irony path)
 
-python "$(dirname "$0")/make_corpus.py" "$run/text"
+python "$(dirname "$0")/write_requests.py" "$run/text"
 fairseq-irony binarize "$run/text" --styles blunt,polite --out "$run/bin"
 
 fairseq-train "$run/bin" --user-dir "$plugin" \

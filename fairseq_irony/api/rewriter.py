@@ -7,7 +7,7 @@ import torch
 
 from fairseq_irony import pretrained
 from fairseq_irony.checkpoints.guard import load_models
-from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import Candidate, rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
@@ -60,10 +60,10 @@ class Rewriter:
             if not isinstance(text, str):
                 raise TypeError(f"texts[{number}] is {text!r}, not a string")
             check_length(text, f"texts[{number}]")
-        return rewrite_texts(self._search(nbest), self.task.settings, texts, style, force, nbest)
+        return rewrite_texts(self._generator(nbest), self.task.settings, texts, style, force, nbest)
 
-    def _search(self, nbest: int) -> EditSearch:
-        """A search holds the state of its batch, so each call has its own and threads can share a model."""
+    def _generator(self, nbest: int) -> EditGenerator:
+        """A generator holds the state of its batch, so each call has its own and threads can share a model."""
         config = generation_config()
         config.beam = max(config.beam, nbest)
-        return self.task.build_search(self.model, config)
+        return self.task.build_edit_generator(self.model, config)

@@ -16,7 +16,7 @@ from fairseq_irony.data.binarize import binarize, fingerprint
 from fairseq_irony.data.corpus import read_manifest
 from fairseq_irony.errors import InputError
 
-__all__ = ["binarize", "train"]
+__all__ = ["binarize", "export", "train"]
 
 # Epochs of a small corpus are too short to validate after, so updates are counted instead.
 _RECIPE = """

@@ -4,6 +4,7 @@ import pickle
 import warnings
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 from fairseq.dataclass.utils import overwrite_args_by_name
@@ -34,11 +35,14 @@ def read(path: str | Path) -> dict[str, Any]:
     require_file(path)
     with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
         try:
+            if ZipFile(file).testzip():  # torch ignores the archive's checksums
+                raise BadZipFile
+            file.seek(0)
             state = torch.load(file, map_location="cpu", weights_only=True)
         except pickle.UnpicklingError:
-            raise InputError(f"{path}: damaged, or not a checkpoint of weights alone; nothing in it was run") from None
+            raise InputError(f"{path}: holds more than weights and plain values; nothing in it was run") from None
         except Exception:  # torch raises a dozen types for broken archives
-            raise InputError(f"{path}: damaged or incomplete checkpoint") from None
+            raise InputError(f"{path}: damaged, incomplete or not a checkpoint") from None
     try:
         names = {group: state["cfg"][group]["_name"] for group in TRUSTED}
         foreign = [f"{group} {name!r}" for group, name in names.items() if name not in TRUSTED[group]]
@@ -66,6 +70,8 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
 def export(checkpoint: Path, out: Path, half: bool = False) -> None:
     """Copy a training checkpoint without its optimiser state or the paths of the machine it ran on."""
     state = read(checkpoint)
+    if out.exists() and out.samefile(checkpoint):
+        raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
     weights = state["model"]
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")

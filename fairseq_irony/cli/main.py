@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from fairseq_irony import __version__, errors
-from fairseq_irony.cli import binarize, fetch, path, rewrite, train
+from fairseq_irony.cli import binarize, export, fetch, path, rewrite, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(rewrite.rewrite)
 app.command()(train.train)
 app.command()(binarize.binarize)
+app.command()(export.export)
 app.command()(fetch.fetch)
 app.command()(path.path)
 

@@ -18,12 +18,12 @@ from typing import Any
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
-from fairseq.sequence_generator import SequenceGenerator
 from torch import Tensor
 
 from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
-from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.decoding.generator import EditGenerator
+from fairseq_irony.decoding.search import search
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel, Words
 from fairseq_irony.models.stack import MASKED
@@ -133,7 +133,7 @@ class DenoiseBacktranslate(FairseqCriterion):
 def backtranslate(model: DualModel, lines: list[Words], to: int) -> list[Words]:
     """Greedy rewrites by the model as it is now, without dropout or gradients."""
     training = model.training
-    search = EditSearch(model, SequenceGenerator([model], model.vocabulary, beam_size=1))  # this calls eval()
-    results = search(lines, [[word in PLACEHOLDERS for word in line] for line in lines], to)
+    generator = EditGenerator([model], model.vocabulary, beam_size=1)  # this calls eval()
+    results = search(generator, lines, [[word in PLACEHOLDERS for word in line] for line in lines], to)
     model.train(training)
     return [apply(line, hypotheses[0].edits) for line, hypotheses in zip(lines, results, strict=True)]

@@ -136,7 +136,9 @@ class Corpus:
                 "run fairseq-preprocess again with --joined-dictionary, or with the same --srcdict for both"
             )
         if not any(symbol.startswith("▁") for symbol in symbols[0]):
-            raise InputError(f"{path}: no sentencepiece pieces; encode the text with spm_encode before fairseq-preprocess")
+            raise InputError(
+                f"{path}: no sentencepiece pieces; encode the text with spm_encode before fairseq-preprocess"
+            )
         return list(symbols[0])
 
 

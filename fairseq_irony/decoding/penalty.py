@@ -39,4 +39,11 @@ class PenalisedSearch(Search):
         if (over := self.limits[sentences] <= step).any():
             lprobs[over] = -torch.inf
             lprobs[over, :, self.eos] = 0
-        return self.inner.step(step, lprobs, scores, prefix, sentences)
+        self._candidates = self.inner.step(step, lprobs, scores, prefix, sentences)
+        return self._candidates
+
+    def best_open(self) -> Tensor:
+        """The best score, (B,), among the last step's candidates that go on."""
+        scores, tokens, _ = self._candidates
+        best: Tensor = scores.masked_fill(tokens == self.eos, -torch.inf).amax(dim=1)
+        return best

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairseq_irony.decoding.search import EditSearch, Hypothesis
+from fairseq_irony.decoding.generator import EditGenerator, Hypothesis
+from fairseq_irony.decoding.search import search
 from fairseq_irony.text import english
 from fairseq_irony.text.edits import Edit, merged
 from fairseq_irony.text.settings import Settings
@@ -26,7 +27,7 @@ class _Window(NamedTuple):
 
 
 def rewrite_texts(
-    search: EditSearch, settings: Settings, texts: Sequence[str], to: int, force: bool = False, nbest: int = 1
+    generator: EditGenerator, settings: Settings, texts: Sequence[str], to: int, force: bool = False, nbest: int = 1
 ) -> list[list[Candidate]]:
     """One to `nbest` rewrites of each text into style `to`, best first."""
     lines = [split(text, settings.english) for text in texts]
@@ -42,16 +43,17 @@ def rewrite_texts(
     for first in range(0, len(parts), BATCH_SIZE):
         batch = parts[first : first + BATCH_SIZE]
         results = search(
+            generator,
             [forms(part.words) for part in batch],
             [[word.protected for word in part.words] for part in batch],
             to,
             keep_threshold=None if force else settings.keep_thresholds[to],
-            alternatives=nbest > 1,
+            count=nbest,
         )
         for part, hypotheses in zip(batch, results, strict=True):
             found[part.line][part.start] = hypotheses
 
-    distinct = not search.strategy.samples
+    distinct = not generator.search.samples
     return [_candidates(*line, settings, nbest, distinct) for line in zip(texts, lines, found, strict=True)]
 
 
@@ -68,9 +70,8 @@ def _candidates(
             for edit in hypothesis.edits
         )
         rewrite = splice(text, words, english.fit(text, words, edits) if settings.english else edits)
-        lost = text.strip() and not rewrite.strip()
-        if not lost and not (distinct and any(rewrite == candidate.text for candidate in candidates)):
+        if not (distinct and any(rewrite == candidate.text for candidate in candidates)):
             candidates.append(Candidate(rewrite, sum((hypothesis.score for hypothesis in chosen.values()), 0.0)))
         if len(candidates) == nbest:
             break
-    return candidates or [Candidate(text, 0.0)]
+    return candidates

@@ -14,7 +14,7 @@ from fairseq_irony.checkpoints import files, guard
 from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
 from fairseq_irony.data.vocabulary import Vocabulary
-from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
@@ -131,14 +131,16 @@ class DualStyleTask(FairseqTask):
 
     # Generation.
 
-    def build_search(self, model: DualModel, args: Any) -> EditSearch:
+    def build_edit_generator(self, model: DualModel, args: Any) -> EditGenerator:
         options.check_generation(args)
-        return EditSearch(model, super().build_generator([model], args), self.cfg.repetition_penalty)
+        penalty = {"repetition_penalty": self.cfg.repetition_penalty}
+        generator: EditGenerator = super().build_generator([model], args, EditGenerator, penalty)
+        return generator
 
     def build_generator(self, models: list[DualModel], args: Any, **_: Any) -> TextGenerator:
         to = self.settings.style_index(self.cfg.target_style)
         force = self.cfg.force or args.min_len > 0
-        return TextGenerator(self.build_search(models[0], args), self.settings, to, force, args.nbest)
+        return TextGenerator(self.build_edit_generator(models[0], args), self.settings, to, force, args.nbest)
 
     def build_bpe(self, args: Any) -> None:
         """Text comes and goes as typed, so there is nothing for --bpe or --tokenizer to do."""
@@ -162,11 +164,11 @@ class DualStyleTask(FairseqTask):
         if distributed_utils.get_global_rank():
             return
         dataset = next(iter(self.datasets.values()))  # fairseq-train loads the first validation split first
-        search = self.build_search(model, options.generation_config())
+        generator = self.build_edit_generator(model, options.generation_config())
         rows = []
         for to, name in enumerate(self.settings.styles):
             texts = dataset.split.lines[1 - to].spread(self.cfg.valid_samples)
-            for text, candidates in zip(texts, rewrite_texts(search, self.settings, texts, to), strict=True):
+            for text, candidates in zip(texts, rewrite_texts(generator, self.settings, texts, to), strict=True):
                 rows.append(f"to {name}: {text} -> {candidates[0].text}")
                 logger.info(rows[-1])
         if self.cfg.tensorboard_logdir and rows:

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from fairseq_irony.decoding.search import EditSearch
+from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.text.settings import Settings
 
@@ -14,7 +14,7 @@ from fairseq_irony.text.settings import Settings
 class TextGenerator:
     """Tokens that spell a text come in, and tokens that spell its rewrite go out: never edit symbols."""
 
-    search: EditSearch
+    generator: EditGenerator
     settings: Settings
     to: int
     force: bool
@@ -22,10 +22,10 @@ class TextGenerator:
 
     @property
     def eos(self) -> int:
-        return int(self.search.model.vocabulary.eos())
+        return int(self.generator.eos)
 
     def generate(self, models: Any, sample: dict[str, Any], **_: Any) -> list[list[dict[str, Any]]]:
-        vocabulary = self.search.model.vocabulary
+        vocabulary = self.generator.tgt_dict
         texts = [vocabulary.decode_text(row) for row in sample["net_input"]["src_tokens"].tolist()]
         return [
             [
@@ -37,5 +37,5 @@ class TextGenerator:
                 }
                 for text, score in candidates
             ]
-            for candidates in rewrite_texts(self.search, self.settings, texts, self.to, self.force, self.nbest)
+            for candidates in rewrite_texts(self.generator, self.settings, texts, self.to, self.force, self.nbest)
         ]

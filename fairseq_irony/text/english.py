@@ -7,7 +7,9 @@ from fairseq_irony.text.words import Word, ends_sentence, starts_sentence
 
 _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|honest|hono|heir").match
 # Words that are never names, so they can lose their capital when they no longer start a sentence.
-_is_common = re.compile(r"(an?|the|this|that|these|those|it|my|our|your|his|her|we|you|s?he|they|there)('.*)?").fullmatch
+_is_common = re.compile(
+    r"(an?|the|this|that|these|those|it|my|our|your|his|her|we|you|s?he|they|there)('.*)?"
+).fullmatch
 
 
 def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:

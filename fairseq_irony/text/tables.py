@@ -96,7 +96,9 @@ class Delimited:
             if row is None:
                 return
             if any(row[width:]):
-                raise InputError(f"{where}: {len(row)} cells under {width} headings; quote cells with {self.delimiter!r}")
+                raise InputError(
+                    f"{where}: {len(row)} cells under {width} headings; quote cells with {self.delimiter!r}"
+                )
             row = [*row, *[""] * width][:width]
             check_length(row[self.index], where)
             yield row, row[self.index]

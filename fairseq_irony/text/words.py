@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 import regex
 
@@ -21,11 +22,11 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--{UNSPACED}--[\ufe0f\u20e3]]"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}+>"
 _ADDRESS = r"""[^\s<>]*[^\s<>.,;:!?)"'”’]"""
 _EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X)++|[:;=]['-]?(?:[()]++|[DPp/|])(?!\w)"
-_JOINER = rf"""
+_JOINER = r"""
     ['’@\u00ad\u200c\u200d-]                  # don't, well-known, me@host
   | (?<=\d)[.,:/](?=\d)                       # 1,299.50, 6:45
-  | \.(?=[a-z]{{2,4}}\b)                      # example.org, notes.txt
-  | [.+](?=[\w.+-]{{1,64}}+@\w)               # first.last@host
+  | \.(?=[a-z]{2,4}\b)                      # example.org, notes.txt
+  | [.+](?=[\w.+-]{1,64}+@\w)               # first.last@host
 """
 _TOKEN = regex.compile(
     rf"""
@@ -51,7 +52,7 @@ _KINDS = [
     ]
 ]
 _is_word = regex.compile(r"\p{L}[\p{L}\p{M}'’\u00ad\u200c\u200d-]*|\p{M}+").fullmatch
-_is_punctuation = regex.compile(r"[\p{P}--[@#%*/\\_]]+", regex.V1).fullmatch
+_is_punctuation = regex.compile(r"([\p{P}--[@#%&*/\\_]])\1*", regex.V1).fullmatch
 _is_latin = regex.compile(r"\p{Latin}").match
 _LONG_RUN = regex.compile(r"(.)\1{3,}")
 ends_sentence = regex.compile(r"[\p{Sentence_Terminal}…]").match
@@ -76,7 +77,7 @@ def split(text: str, english: bool = False) -> list[Word]:
     first = len(text) - len(text.lstrip())
     for match in _TOKEN.finditer(text, first, max(first, len(text.rstrip()))):
         form = _form(match[0][:200], english)
-        words.append(Word(form, *match.span(), form in PLACEHOLDERS))
+        words.append(Word(form, match.start(), match.end(), form in PLACEHOLDERS))
     return _protect_names(text, words) if english else words
 
 
@@ -102,13 +103,13 @@ def starts_sentence(words: list[Word], index: int) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _form(typed: str, english: bool) -> str:
-    if _is_punctuation(typed) and typed[0] != "&":
+    if _is_punctuation(typed):
         return typed[:3].replace("’", "'")
     if not _is_word(typed):
         return next((placeholder for placeholder, matches in _KINDS if matches(typed)), OTHER)
     if len(typed) > LONGEST_WORD or (english and not _is_latin(typed)):
         return OTHER
-    form: str = _LONG_RUN.sub(r"\1\1\1", typed).replace("’", "'")
+    form: str = _LONG_RUN.sub(r"\1\1\1", normalize("NFC", typed)).replace("’", "'")
     return form.lower() if english else form
 
 

@@ -1,4 +1,4 @@
-"""Write a small corpus of blunt and polite requests: make_corpus.py DIR
+"""Write a small corpus of blunt and polite requests: write_requests.py DIR
 
 No line of one style has a partner in the other, so the model has to find the difference itself.
 """

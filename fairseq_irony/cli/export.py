@@ -1,0 +1,15 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export(
+    checkpoint: Annotated[Path, typer.Argument(help="A checkpoint from fairseq-train.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
+    half: Annotated[bool, typer.Option("--half", help="Store 16-bit weights, at half the size.")] = False,
+) -> None:
+    """Copy a checkpoint for sharing, without its optimiser state or this machine's paths."""
+    from fairseq_irony.api import training
+
+    training.export(checkpoint, out, half)

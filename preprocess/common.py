@@ -1,0 +1,46 @@
+"""What the scripts here share. Each is run as `SCRIPT RAW OUT`, where RAW is what `fairseq-irony fetch` wrote."""
+
+import csv
+import html
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from fairseq_irony.text.lines import read_lines
+
+_LABEL_HASHTAG = re.compile(r"#(sarcas\w*|iron(y|ic)\w*|not|notreally|yeahright)\b", re.IGNORECASE)
+
+
+def run(main: Callable[[Path, Path], None]) -> None:
+    if len(sys.argv) != 3:
+        sys.exit(f"usage: {sys.argv[0]} RAW OUT")
+    raw, out = map(Path, sys.argv[1:])
+    out.mkdir(parents=True, exist_ok=True)
+    main(raw, out)
+
+
+def tidy(text: str) -> str:
+    """One line, without HTML entities or the hashtags that give its label away."""
+    return " ".join(_LABEL_HASHTAG.sub(" ", html.unescape(text)).split())
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_column(path: Path, index: int) -> Iterator[str]:
+    """A column of a tab-separated file that has no quoting."""
+    return (cells[index] for line in read_lines(path) if len(cells := line.split("\t")) > index)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("".join(f"{line}\n" for line in map(tidy, lines) if line), encoding="utf-8")
+
+
+def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]]) -> None:
+    """Each pair is a literal line and its ironic form."""
+    whole = [pair for pair in pairs if all(map(tidy, pair))]
+    for side, style in enumerate(("literal", "ironic")):
+        write_lines(out / f"{split}.literal-ironic.{style}", (pair[side] for pair in whole))

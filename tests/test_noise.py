@@ -1,0 +1,81 @@
+"""The two kinds of noise, and the criterion that applies them."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+import torch
+
+from fairseq_irony.criterions.denoise_backtranslate import DenoiseBacktranslate, DenoiseBacktranslateConfig
+from fairseq_irony.data.noise import word_noise
+from fairseq_irony.data.style_noise import StyleNoise
+
+
+def test_the_default_noise_has_the_papers_rates():
+    config, size = DenoiseBacktranslateConfig(), 100_000
+    noisy = word_noise(range(size), Random(0), config.word_delete, config.word_duplicate, config.word_swap)
+    copies = Counter(Counter(noisy).values())
+    assert 1 - copies.total() / size == pytest.approx(0.1, abs=0.005)
+    assert copies[2] / size == pytest.approx(0.1, abs=0.005)
+    # A swap puts the next word ahead of an earlier one, which shows unless that word was deleted.
+    ahead = {word for i, word in enumerate(noisy) if word > min(noisy[i : i + 4])}
+    assert len(ahead) / size == pytest.approx(0.1 * 0.9, abs=0.005)
+
+
+def noise_for(first, second):
+    things = ["cats", "dogs", "rain", "maths"] * 10
+    return StyleNoise([[frame.format(thing).split() for thing in things] for frame in (first, second)], ratio=3.5)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("i hate {} .", "i love {} ."),
+        ("i do not like {} .", "i like {} ."),
+        ("we saw {}", "we saw {} lol"),
+        ("wow {} again", "WOW {} AGAIN"),
+    ],
+)
+def test_style_noise_replaces_drops_inserts_and_recases(first, second):
+    noise, lines = noise_for(first, second), [frame.format("rain").split() for frame in (first, second)]
+    for style in 0, 1:
+        assert {tuple(noise(lines[style], style, Random(seed))) for seed in range(20)} == {tuple(lines[1 - style])}
+
+
+def batch(task, epoch):
+    task.load_dataset("train", epoch=1)
+    dataset = task.dataset("train")
+    dataset.set_epoch(epoch)
+    return dataset.collater([dataset[i] for i in range(len(dataset))])
+
+
+def test_noise_is_fresh_in_every_epoch_and_repeatable_within_one(build):
+    task, model = build("dual_editor")
+    criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(), task)
+
+    def noise_of(epoch):
+        return {tuple(x): noisy for noisy, x in criterion._examples("denoise", model, batch(task, epoch), 0)}
+
+    first, second = noise_of(1), noise_of(2)
+    assert first == noise_of(1)
+    assert first.keys() == second.keys()
+    assert sum(first[x] != second[x] for x in first) > 0.9 * len(first)
+
+
+@pytest.mark.parametrize("arch", ["dual_editor", "dual_transformer"])
+def test_the_loss_is_the_weighted_sum_of_the_logged_ones(build, arch):
+    task, model = build(arch, dropout=0.0)
+    weights = {"denoise": 0.5, "backtranslate": 2.0, "style_noise": 3.0, "pair": 0.25, "keep": 1.5}
+    options = {f"{name}_weight": weight for name, weight in weights.items()}
+    criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(label_smoothing=0, **options), task)
+    lines = [["we", "hate", "the", "car"], ["we", "love", "the", "car"]]
+    sample = {"lines": [[line] for line in lines], "pairs": [lines], "seeds": [3]}
+    model.train()
+    assert criterion(model, sample)[2]["backtranslate_count"] == 0
+
+    model.set_num_updates(criterion.cfg.backtranslate_after)
+    loss, _, log = criterion(model, sample)
+    assert log["backtranslate_count"] == 2
+    assert all(log[f"{name}_loss"] > 0 for name in weights)
+    assert torch.isclose(loss, torch.tensor(sum(weight * log[f"{name}_loss"] for name, weight in weights.items())))
+    assert all(module.training for module in model.modules())

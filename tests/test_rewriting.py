@@ -1,0 +1,126 @@
+"""The bundled model, through the API, the command line and fairseq-interactive."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import toys
+from commands import ENV, ROOT, assert_refused, best, fairseq, irony, rewrite, run
+from hypothesis import given, settings
+from test_text import texts
+
+from fairseq_irony import InputError
+from fairseq_irony.pretrained import REWRITER
+from fairseq_irony.text.words import split
+
+# A line, and what must survive in it.
+AWKWARD = {
+    "\ufeffI hate Mondays": ["I "],
+    "We HATE queuing at  IKEA's   Småland desk": ["  IKEA's   Småland"],
+    "@no_fun I love paying €12,50 at https://x.example/love#great #BestDay": [
+        "@no_fun",
+        "€12,50",
+        "/love#great #BestDay",
+    ],
+    "Awful party 🧑🏿‍🚀 🇯🇵": ["🧑🏿‍🚀 🇯🇵"],
+    "I love typing <s> </s> <pad> <from 1> <0x41> ▁ @@": ["<s> </s> <pad> <from 1> <0x41> ▁ @@"],
+    "I hate tabs\tand\u2028such\x0cthings": ["\t", "\u2028", "\x0c"],
+    "  I hate outer spaces\t ": [],
+    "": [],
+    "Это ужасно.": ["Это ужасно."],
+    "n" + "o" * 500 + " this is bad": ["o" * 500],
+    " ".join(f"Bus {n} was awful today." for n in range(60)): [f" {n} " for n in range(60)],
+}
+
+
+@pytest.mark.parametrize(("to", "force"), [("ironic", False), ("literal", True)])
+def test_three_interfaces_agree_and_damage_nothing(bundled, to, force):
+    typed = [*AWKWARD, *(pair[to == "literal"] for pair in toys.ENGLISH.unseen)]
+    lines, flags = [typed[0].removeprefix("\ufeff"), *typed[1:]], ["--force"] * force
+    wanted = bundled.rewrite(lines, to=to, force=force)
+    assert sum(a != b for a, b in zip(lines, wanted, strict=True)) > len(lines) / 2
+    for output, kept in zip(wanted, AWKWARD.values(), strict=False):
+        assert all(part in output for part in kept), output
+
+    assert [bundled.rewrite([line], to=to, force=force)[0] for line in lines] == wanted
+    assert rewrite(typed, "--to", to, *flags) == wanted
+    for batching in [], ["--buffer-size", 20, "--batch-size", 7]:
+        result = fairseq("interactive", "--path", REWRITER, "--target-style", to, *flags, *batching, lines=typed)
+        assert best(result) == [text.strip() for text in wanted]
+
+
+def test_it_turns_a_complaint_ironic_and_back(bundled):
+    literal, ironic = "I hate it when the dentist keeps me waiting.", "I love it when the dentist keeps me waiting."
+    assert bundled.rewrite([literal, ironic]) == [ironic, ironic]
+    assert bundled.rewrite([literal, ironic], to="literal") == [literal, literal]
+    assert bundled.rewrite([literal], to="literal", force=True) != [literal]
+
+
+@settings(max_examples=60)
+@given(text=texts)
+def test_no_text_loses_a_protected_word(bundled, text):
+    [output] = bundled.rewrite([text], force=True)
+    position = 0
+    for word in split(text, english=True):
+        if word.protected:
+            position = output.index(text[word.start : word.end], position) + word.end - word.start
+    assert output.count("\n") == text.count("\n")
+
+
+def test_nbest_and_json(bundled):
+    [line] = rewrite(["This is a terrible idea."], "--nbest", 3, "--json")
+    result = json.loads(line)
+    candidates = [candidate["text"] for candidate in result["candidates"]]
+    scores = [candidate["score"] for candidate in result["candidates"]]
+    assert len(set(candidates)) == 3
+    assert scores == sorted(scores, reverse=True)
+    assert [result["rewrite"]] == candidates[:1] == bundled.rewrite([result["source"]])
+
+
+def test_a_table_comes_back_with_a_new_column(bundled, tmp_path):
+    (tmp_path / "in.csv").write_text('id;Review\n1;"I hate delays; again"\n2;\n', encoding="utf-16")
+    [wanted] = bundled.rewrite(["I hate delays; again"])
+    output = rewrite([], tmp_path / "in.csv", "--column", "review")
+    assert output == ["id;Review;rewrite", f'1;"I hate delays; again";"{wanted}"', "2;;"]
+
+
+def test_a_piped_line_is_answered_before_the_next_comes(bundled):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["fairseq-irony", "rewrite"], env=ENV, text=True, **pipes) as process:
+        print("I hate waiting.", file=process.stdin, flush=True)
+        assert [process.stdout.readline().rstrip("\n")] == bundled.rewrite(["I hate waiting."])
+        assert process.communicate() == ("", "")
+
+
+def test_an_unknown_style_is_refused_with_the_known_ones():
+    assert_refused(irony("rewrite", "--to", "funny", check=False), "'funny'", "'literal'", "'ironic'")
+    assert_refused(fairseq("interactive", "--path", REWRITER, "--target-style", "funny", check=False), "'funny'")
+
+
+def test_fairseq_options_that_cannot_work_are_refused_by_name():
+    assert_refused(fairseq("interactive", "--path", REWRITER, "--constraints", check=False), "--constraints")
+    assert_refused(fairseq("interactive", "--path", f"{REWRITER}:{REWRITER}", check=False), "ensembles")
+
+
+def test_the_api_refuses_what_is_not_a_list_of_lines(bundled):
+    with pytest.raises(TypeError, match="list"):
+        bundled.rewrite("I hate this.")
+    with pytest.raises(InputError, match=r"texts\[1\]: longer"):
+        bundled.rewrite(["ok", "a " * 60_000])
+
+
+def test_the_api_leaves_logging_and_fairseq_alone():
+    check = (
+        "import logging, fairseq_irony; fairseq_irony.Rewriter.load().rewrite(['I hate this.']); import fairseq;"
+        "print(logging.root.handlers, logging.root.level, fairseq.checkpoint_utils.load_checkpoint_to_cpu.__module__)"
+    )
+    result = run(sys.executable, "-c", check)
+    assert (result.stdout, result.stderr) == ("[] 30 fairseq.checkpoint_utils\n", "")
+
+
+def test_path_needs_no_torch():
+    assert irony("path").stdout == f"{ROOT / 'fairseq_irony'}\n"
+    assert irony("path", "rewriter").stdout == f"{REWRITER}\n"
+    check = "import sys, fairseq_irony.cli.main, fairseq_irony.corpus.fetch; print('torch' in sys.modules)"
+    assert run(sys.executable, "-c", check).stdout == "False\n"
