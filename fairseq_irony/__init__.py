@@ -1,23 +1,23 @@
-"""Rewrite text between literal and ironic, or any two styles, with fairseq."""
+"""Rewrite text between literal and ironic, or any two styles, and detect irony, with fairseq."""
 
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fairseq_irony.errors import InputError
 
 if TYPE_CHECKING:
+    from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
-__all__ = ["InputError", "Rewriter"]
+__all__ = ["Detector", "InputError", "Rewriter"]
 __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
     # Importing torch takes seconds, which `--help`, `path` and `fetch` should not pay.
-    if name == "Rewriter":
-        from fairseq_irony.api.rewriter import Rewriter
-
-        return Rewriter
+    if name in ("Detector", "Rewriter"):
+        return getattr(import_module(f"fairseq_irony.api.{name.lower()}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

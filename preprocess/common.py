@@ -9,7 +9,8 @@ from pathlib import Path
 
 from fairseq_irony.text.lines import read_lines
 
-_LABEL_HASHTAG = re.compile(r"#(sarcas\w*|iron(y|ic)\w*|not|notreally|yeahright)\b", re.IGNORECASE)
+LABELS = ("literal", "ironic")
+LABEL_HASHTAG = re.compile(r"#(sarcas\w*|iron(y|ic)\w*|not|notreally|yeahright)\b", re.IGNORECASE)
 
 
 def run(main: Callable[[Path, Path], None]) -> None:
@@ -22,7 +23,7 @@ def run(main: Callable[[Path, Path], None]) -> None:
 
 def tidy(text: str) -> str:
     """One line, without HTML entities or the hashtags that give its label away."""
-    return " ".join(_LABEL_HASHTAG.sub(" ", html.unescape(text)).split())
+    return " ".join(LABEL_HASHTAG.sub(" ", html.unescape(text)).split())
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:
@@ -42,5 +43,13 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]]) -> None:
     """Each pair is a literal line and its ironic form."""
     whole = [pair for pair in pairs if all(map(tidy, pair))]
-    for side, style in enumerate(("literal", "ironic")):
+    for side, style in enumerate(LABELS):
         write_lines(out / f"{split}.literal-ironic.{style}", (pair[side] for pair in whole))
+
+
+def write_table(path: Path, rows: Iterable[tuple[str, str]]) -> None:
+    """Each row is a text and its label. One with no text left is dropped."""
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = [("text", "label"), *(row for row in rows if row[0].strip())]
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(table)

@@ -8,6 +8,7 @@ from random import Random
 
 from generated import Opposites, Pair, framed, written
 
+from fairseq_irony.corpus.copies import key
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import diff
 from fairseq_irony.text.lines import read_lines
@@ -19,11 +20,6 @@ _YELP_SPACE = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 def view(text: str) -> list[str]:
     return words.forms(words.split(text, english=True))
-
-
-def key(text: str) -> str:
-    """What two copies of a text share, however each corpus tokenised it."""
-    return "".join(re.findall(r"[a-z]+", " ".join(form for form in view(text) if form not in words.PLACEHOLDERS)))
 
 
 def is_minimal(pair: Pair) -> bool:

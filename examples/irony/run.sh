@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuild the bundled rewriter, ending in RUN/model.pt: run.sh [RUN [OPTIONS FOR FETCH]]
-# Run it again to resume. It needs `pip install ".[recipes]"`.
+# Run it again to resume.
 set -euo pipefail
 here=$(dirname "$0")
 run=${1:-runs/irony}

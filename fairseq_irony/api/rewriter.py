@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from os import PathLike
 
-import torch
-
 from fairseq_irony import pretrained
-from fairseq_irony.checkpoints.guard import load_models
+from fairseq_irony.api import loading
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import Candidate, rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.tasks.dual_style import DualStyleTask
 from fairseq_irony.tasks.dual_style_config import DualStyleConfig, generation_config
-from fairseq_irony.text.lines import check_length
 
 MOST_CANDIDATES = 100
 
@@ -28,15 +25,8 @@ class Rewriter:
     def load(cls, path: str | PathLike[str] | None = None, device: str | None = None) -> "Rewriter":
         """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one)."""
         # How a checkpoint was trained must not change how it decodes, or the interfaces would differ.
-        penalty = {"repetition_penalty": DualStyleConfig.repetition_penalty}
-        (model,), _, task = load_models([str(path or pretrained.REWRITER)], penalty)
-        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        try:
-            model.to(device)
-        except (RuntimeError, AssertionError, ImportError):
-            raise InputError(f"device {device!r} is not available") from None
-        model.make_generation_fast_()
-        return cls(task, model)
+        penalty = DualStyleConfig.repetition_penalty
+        return cls(*loading.load(path or pretrained.REWRITER, "dual_style", device, repetition_penalty=penalty))
 
     @property
     def styles(self) -> tuple[str, str]:
@@ -51,16 +41,9 @@ class Rewriter:
     ) -> list[list[Candidate]]:
         """For each text, up to `nbest` different rewrites with their log-probabilities, best first."""
         style = self.task.settings.style_index(to)
-        if isinstance(texts, str):
-            raise TypeError("give a list of texts, not one string")
         if not 1 <= nbest <= MOST_CANDIDATES:
             raise InputError(f"nbest is from 1 to {MOST_CANDIDATES}, not {nbest}")
-        texts = list(texts)
-        for number, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise TypeError(f"texts[{number}] is {text!r}, not a string")
-            check_length(text, f"texts[{number}]")
-        return rewrite_texts(self._generator(nbest), self.task.settings, texts, style, force, nbest)
+        return rewrite_texts(self._generator(nbest), self.task.settings, loading.checked(texts), style, force, nbest)
 
     def _generator(self, nbest: int) -> EditGenerator:
         """A generator holds the state of its batch, so each call has its own and threads can share a model."""

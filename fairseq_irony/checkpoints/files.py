@@ -18,11 +18,11 @@ FORMAT = 1
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.
 TRUSTED = {
-    "task": ("dual_style",),
-    "model": ("dual_editor", "dual_transformer"),
-    "criterion": ("denoise_backtranslate",),
+    "task": ("dual_style", "text_classification", "sentence_prediction"),
+    "model": ("dual_editor", "dual_transformer", "rcnn_roberta", "text_cnn", "text_lstm"),
+    "criterion": ("denoise_backtranslate", "classification", "sentence_prediction"),
 }
-_LOCAL_PATHS = ("data", "sentencepiece_model", "tensorboard_logdir", "embed_path")
+_LOCAL_PATHS = ("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "start_from")
 
 
 def require_file(path: str | Path) -> None:
@@ -48,7 +48,7 @@ def read(path: str | Path) -> dict[str, Any]:
         foreign = [f"{group} {name!r}" for group, name in names.items() if name not in TRUSTED[group]]
         if foreign:
             raise InputError(f"{path}: not a fairseq-irony checkpoint: it names the {foreign[0]}")
-        if state["task_state"]["format"] > FORMAT:
+        if names["task"] != "sentence_prediction" and state["task_state"]["format"] > FORMAT:
             raise InputError(f"{path}: checkpoint format {state['task_state']['format']} needs a newer fairseq-irony")
     except (KeyError, TypeError, IndexError):
         raise InputError(f"{path}: not a fairseq-irony checkpoint") from None
@@ -67,12 +67,12 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
     return state
 
 
-def export(checkpoint: Path, out: Path, half: bool = False) -> None:
+def export(checkpoint: Path, out: Path, half: bool = False, changed: dict[str, torch.Tensor] | None = None) -> None:
     """Copy a training checkpoint without its optimiser state or the paths of the machine it ran on."""
     state = read(checkpoint)
     if out.exists() and out.samefile(checkpoint):
         raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
-    weights = state["model"]
+    weights = state["model"] | (changed or {})
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")
     if half:

@@ -10,12 +10,15 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+import torch
 from fairseq import checkpoint_utils
+from fairseq.logging import progress_bar
 
 from fairseq_irony import errors
 from fairseq_irony.checkpoints import files
 
 _stock_load_models = checkpoint_utils.load_model_ensemble_and_task
+_stock_format_stat = progress_bar.format_stat
 _stock_resume = checkpoint_utils.load_checkpoint
 
 
@@ -24,6 +27,7 @@ def install() -> None:
     checkpoint_utils.load_checkpoint_to_cpu = files.load
     checkpoint_utils.load_model_ensemble_and_task = load_models
     checkpoint_utils.load_checkpoint = _resume
+    progress_bar.format_stat = _format_stat
     show_traceback = sys.excepthook
 
     def report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
@@ -36,12 +40,18 @@ def install() -> None:
 
 
 def load_models(
-    filenames: Sequence[str], arg_overrides: dict[str, Any] | None = None, task: Any = None, *_: Any, **__: Any
+    filenames: Sequence[str],
+    arg_overrides: dict[str, Any] | None = None,
+    task: Any = None,
+    *_: Any,
+    task_name: str | None = None,
+    **__: Any,
 ) -> tuple[list[Any], Any, Any]:
     """A safe `load_model_ensemble_and_task`: the models, the saved config and the task."""
     if len(filenames) != 1:
         raise errors.InputError("ensembles are not supported: give --path one checkpoint")
     state = files.load(filenames[0], arg_overrides)
+    _check_task(filenames[0], state, task.cfg._name if task else task_name)
     try:
         models, config, task = _stock_load_models(filenames, task=task, state=state)
     except errors.InputError:
@@ -49,6 +59,16 @@ def load_models(
     except (RuntimeError, KeyError, TypeError, ValueError, AttributeError) as error:
         raise errors.InputError(f"{filenames[0]}: damaged checkpoint: its parts do not fit together") from error
     return models, config, task
+
+
+def _check_task(path: str, state: dict[str, Any], wanted: str | None) -> None:
+    if wanted not in (None, saved := state["cfg"]["task"]["_name"]):
+        raise errors.InputError(f"{path}: a checkpoint of the {saved} task, where one of {wanted} is needed")
+
+
+def _format_stat(stat: Any) -> Any:
+    """fairseq-validate prints each batch's log, and the tallies in it hold thousands of numbers."""
+    return "..." if torch.is_tensor(stat) and stat.numel() > 1 else _stock_format_stat(stat)
 
 
 def _resume(cfg: Any, trainer: Any, **options: Any) -> Any:
@@ -60,7 +80,9 @@ def _resume(cfg: Any, trainer: Any, **options: Any) -> Any:
         start = last if last.exists() else cfg.continue_once or cfg.finetune_from_model
     if start:
         saved = files.read(start)
-        trainer.task.check_resumable(saved["task_state"], start)
+        _check_task(start, saved, trainer.cfg.task._name)
+        if hasattr(trainer.task, "check_resumable"):
+            trainer.task.check_resumable(saved["task_state"], start)
         shapes = {name: tensor.shape for name, tensor in trainer.get_model().state_dict().items()}
         if shapes != {name: tensor.shape for name, tensor in saved["model"].items()}:
             raise errors.InputError(f"{start}: a {saved['cfg']['model']['_name']} of another size or --arch")

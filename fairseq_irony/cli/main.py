@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from fairseq_irony import __version__, errors
-from fairseq_irony.cli import binarize, export, fetch, path, rewrite, train
+from fairseq_irony.cli import binarize, detect, export, fetch, path, rewrite, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(rewrite.rewrite)
+app.command()(detect.detect)
 app.command()(train.train)
 app.command()(binarize.binarize)
 app.command()(export.export)
@@ -28,7 +29,7 @@ def _print_version(wanted: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Rewrite English between literal and ironic, or train a rewriter for any two styles."""
+    """Rewrite English between literal and ironic, detect irony, or train a rewriter for any two styles."""
 
 
 def main() -> None:

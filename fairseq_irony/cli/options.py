@@ -1,4 +1,4 @@
-"""The options that `binarize` and `train` share."""
+"""The options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -22,3 +22,10 @@ TextRules = Annotated[
     ),
 ]
 VocabSize = Annotated[int, typer.Option(min=1, help="The most sentencepiece pieces to learn.")]
+
+File = Annotated[Path | None, typer.Argument(help="Text, a sentence a line, or a table. Standard input by default.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Write a JSON object for each line, with scores.")]
+Column = Annotated[
+    str | None, typer.Option(help="Read this column of CSV, TSV or JSON lines, and add the results as new columns.")
+]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:1 ...; by default a GPU if there is one.")]

@@ -8,8 +8,11 @@ from fairseq_irony import pretrained
 
 class Bundled(StrEnum):
     rewriter = "rewriter"
+    detector = "detector"
+    small = "small"
 
 
 def path(name: Annotated[Bundled | None, typer.Argument(help="A bundled checkpoint.")] = None) -> None:
     """Print the plugin's folder, for --user-dir, or a bundled checkpoint's path."""
-    print(pretrained.REWRITER if name else pretrained.PLUGIN)
+    paths = {"rewriter": pretrained.REWRITER, "detector": pretrained.DETECTOR, "small": pretrained.SMALL_DETECTOR}
+    print(paths[name] if name else pretrained.PLUGIN)

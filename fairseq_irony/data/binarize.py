@@ -1,7 +1,6 @@
 """Plain text to a sentencepiece model, a dictionary and fairseq's memory-mapped files."""
 
 import hashlib
-import io
 import json
 import shutil
 import tempfile
@@ -10,7 +9,6 @@ from contextlib import ExitStack
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-import sentencepiece
 import torch
 from fairseq.data.indexed_dataset import make_builder
 from tqdm import tqdm
@@ -112,22 +110,7 @@ def _learn_vocabulary(lines: Iterator[str], english: bool, size: int, folder: Pa
                 counts[word.form] = counts.get(word.form, 0) + 1
     if not counts:
         raise InputError(f"{folder}: no words to learn from" + (" in Latin letters; see --text-rules" * english))
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(f"{form}\t{count}" for form, count in counts.items()),
-        input_format="tsv",
-        model_writer=model,
-        model_type="bpe",
-        vocab_size=max(size, 2 * len(set("".join(counts))) + 8),
-        hard_vocab_limit=False,
-        normalization_rule_name="identity",
-        split_by_unicode_script=False,
-        character_coverage=0.9999,
-        minloglevel=2,
-    )
-    tokenizer = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    pieces = [tokenizer.id_to_piece(i) for i in range(3, len(tokenizer))]  # after <unk>, <s> and </s>
-    return vocabulary.filled([*pieces, *vocabulary.BYTES], model.getvalue())
+    return vocabulary.filled(*vocabulary.learn_pieces(counts, size))
 
 
 def _write(rows: Iterator[tuple[str, ...]], out: Path, split: str, part: Part, spelling: vocabulary.Vocabulary) -> None:

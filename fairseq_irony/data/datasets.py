@@ -17,6 +17,9 @@ from fairseq_irony.text import words
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.windows import windows
 
+Texts = Lines | Sequence[str]
+_LONGEST = 64  # the most that a text counts towards --max-tokens
+
 
 class TrainingDataset(FairseqDataset):
     """An item is a line of each style and, if there are pairs, a pair: every update trains every loss.
@@ -75,12 +78,10 @@ class TrainingDataset(FairseqDataset):
 class TextDataset(FairseqDataset):
     """Texts as lossless tokens, which is how they pass through fairseq-generate and -interactive."""
 
-    def __init__(
-        self, sources: Lines | Sequence[str], references: Lines | None, vocabulary: Vocabulary, max_words: int
-    ) -> None:
+    def __init__(self, sources: Texts, references: Texts | None, vocabulary: Vocabulary) -> None:
         self.sources, self.references, self.vocabulary = sources, references, vocabulary
         sizes = sources.sizes if isinstance(sources, Lines) else np.array([len(s.split()) + 1 for s in sources])
-        self.sizes = sizes.clip(max=max_words)  # a longer line is cut into windows, not refused
+        self.sizes = sizes.clip(max=_LONGEST)  # a longer line is cut into windows, not refused
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -104,6 +105,6 @@ class TextDataset(FairseqDataset):
     def ordered_indices(self) -> NDArray[np.int64]:
         return np.argsort(self.sizes, kind="stable")
 
-    def _encode(self, texts: Lines | Sequence[str], indices: list[int]) -> Tensor:
+    def _encode(self, texts: Texts, indices: list[int]) -> Tensor:
         rows = [torch.tensor(self.vocabulary.encode_text(texts[i])) for i in indices]
         return pad_sequence(rows, batch_first=True, padding_value=self.vocabulary.pad())

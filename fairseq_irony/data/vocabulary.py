@@ -1,6 +1,7 @@
 """A fairseq dictionary that holds its sentencepiece model and can spell any text."""
 
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -18,7 +19,7 @@ class Vocabulary(Dictionary):
     """fairseq's four symbols, the corpus's pieces, bytes and placeholders, then the edit symbols.
 
     It starts empty and is filled in place, because fairseq-generate takes a reference to the
-    dictionary before it opens the checkpoint.
+    dictionary before it opens the checkpoint. With no sentencepiece model, it spells in bytes.
     """
 
     def fill(self, pieces: Sequence[str], sentencepiece_model: bytes, max_words: int = 0) -> None:
@@ -71,7 +72,7 @@ class Vocabulary(Dictionary):
         return b"".join([self.spellings[token] for token in tokens])
 
     def _spell_afresh(self, chunk: str) -> tuple[int, ...]:
-        pieces = self._tokenizer.encode(chunk, out_type=str)
+        pieces = self._tokenizer.encode(chunk, out_type=str) if self.sentencepiece_model else []
         if not pieces or not pieces[0].startswith("▁"):
             pieces.insert(0, "▁")
         tokens: list[int] = []
@@ -87,3 +88,23 @@ def filled(pieces: Sequence[str], sentencepiece_model: bytes, max_words: int = 0
     vocabulary = Vocabulary()
     vocabulary.fill(pieces, sentencepiece_model, max_words)
     return vocabulary
+
+
+def learn_pieces(counts: Mapping[str, int], size: int) -> tuple[list[str], bytes]:
+    """About `size` pieces for words with these counts, and their sentencepiece model."""
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(f"{form}\t{count}" for form, count in counts.items()),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=max(size, 2 * len(set("".join(counts))) + 8),
+        hard_vocab_limit=False,
+        normalization_rule_name="identity",
+        split_by_unicode_script=False,
+        character_coverage=0.9999,
+        minloglevel=2,
+    )
+    tokenizer = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    pieces = [tokenizer.id_to_piece(i) for i in range(3, len(tokenizer))]  # after <unk>, <s> and </s>
+    return [*pieces, *BYTES], model.getvalue()

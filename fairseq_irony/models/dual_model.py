@@ -5,12 +5,10 @@ from itertools import accumulate, chain
 from typing import Any
 
 import torch
-from fairseq import utils
 from fairseq.models import FairseqEncoderDecoderModel
 from torch import Tensor
 
 from fairseq_irony.data.vocabulary import Vocabulary
-from fairseq_irony.errors import InputError
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.words import PLACEHOLDERS
 
@@ -69,13 +67,3 @@ class DualModel(FairseqEncoderDecoderModel):
 
     def forward(self, prev_output_tokens: Tensor, wanted: Tensor | None = None, **net_input: Any) -> Any:
         return self.decoder(prev_output_tokens, self.encoder(**net_input), wanted=wanted)
-
-    def load_embeddings(self, path: str) -> None:
-        table = self.encoder.embed.table
-        try:
-            vectors = utils.parse_embedding(path)
-        except (ValueError, StopIteration):
-            raise InputError(f"{path}: not embeddings in word2vec's text format") from None
-        if any(len(vector) != table.embedding_dim for vector in vectors.values()):
-            raise InputError(f"{path}: the vectors are not {table.embedding_dim} wide, as --encoder-embed-dim is")
-        utils.load_embedding(vectors, self.vocabulary.symbols[: table.num_embeddings], table)

@@ -6,9 +6,9 @@ from fairseq.utils import import_user_module
 
 from fairseq_irony import criterions, models
 from fairseq_irony.checkpoints import guard
-from fairseq_irony.tasks import dual_style
+from fairseq_irony.tasks import dual_style, text_classification
 
-__all__ = ["criterions", "dual_style", "models"]
+__all__ = ["criterions", "dual_style", "models", "text_classification"]
 
 # fairseq notes a --user-dir here before it imports it. A program that only uses our API may load
 # other fairseq models too, and must keep the stock loader.

@@ -1,27 +1,25 @@
 """The `dual_style` task: rewriting between two named styles, in both directions."""
 
 import logging
-from argparse import ArgumentParser
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from fairseq import distributed_utils
-from fairseq.tasks import FairseqTask, register_task
+from fairseq.tasks import register_task
 
-from fairseq_irony.checkpoints import files, guard
 from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
-from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.tasks import dual_style_config as options
 from fairseq_irony.tasks.text_generator import TextGenerator
+from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
-from fairseq_irony.text.lines import check_line
 from fairseq_irony.text.settings import Settings, uses_english
 
 logger = logging.getLogger(__name__)
@@ -30,29 +28,12 @@ _STYLE_WORD_LINES = 50_000  # of each style
 
 
 @register_task("dual_style", dataclass=options.DualStyleConfig)
-class DualStyleTask(FairseqTask):
+class DualStyleTask(TextTask):
     """The vocabulary and settings come from the checkpoint if one is loaded, and else from the data."""
 
+    command_defaults: ClassVar[dict[str, Any]] = options.GENERATION_DEFAULTS | {"scoring": "sacrebleu"}
+    criterions = ("denoise_backtranslate",)
     settings: Settings
-
-    def __init__(self, cfg: options.DualStyleConfig, **_: Any) -> None:
-        super().__init__(cfg)
-        self.vocabulary = Vocabulary()
-        self._lines_read = 0
-
-    @classmethod
-    def add_args(cls, parser: ArgumentParser) -> None:
-        super().add_args(parser)
-        parser.set_defaults(**options.COMMAND_DEFAULTS)
-        guard.install()
-
-    @property
-    def source_dictionary(self) -> Vocabulary:
-        return self.vocabulary
-
-    @property
-    def target_dictionary(self) -> Vocabulary:
-        return self.vocabulary
 
     # The model, and what its checkpoint holds.
 
@@ -68,29 +49,18 @@ class DualStyleTask(FairseqTask):
         if not isinstance(model, DualModel):
             raise InputError("the dual_style task needs --arch dual_editor or --arch dual_transformer")
         if cfg.embed_path and not from_checkpoint:
-            model.load_embeddings(cfg.embed_path)
+            load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.encoder.embed.table)
         return model
 
-    def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> Any:
-        if getattr(cfg, "_name", None) not in files.TRUSTED["criterion"]:
-            raise InputError(f"the dual_style task needs --criterion {' or '.join(files.TRUSTED['criterion'])}")
-        return super().build_criterion(cfg, from_checkpoint)
-
     def state_dict(self) -> dict[str, Any]:
-        return {
-            "format": files.FORMAT,
-            "settings": asdict(self.settings),
-            "pieces": "\n".join(self.vocabulary.pieces),
-            "sentencepiece": self.vocabulary.sentencepiece_model,
-        }
+        return super().state_dict() | {"settings": asdict(self.settings)}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.settings = Settings(**state_dict["settings"])
-        self.vocabulary.fill(state_dict["pieces"].split("\n"), state_dict["sentencepiece"], self.settings.max_words)
+        self.load_vocabulary(state_dict, self.settings.max_words)
 
     def check_resumable(self, saved: dict[str, Any], path: str) -> None:
-        if saved["pieces"] != self.state_dict()["pieces"]:
-            raise InputError(f"{path} was trained with another vocabulary than that of {self.cfg.data}")
+        super().check_resumable(saved, path)
         if (styles := tuple(saved["settings"]["styles"])) != self.settings.styles:
             raise InputError(f"{path} was trained with --styles {','.join(styles)}")
 
@@ -114,7 +84,7 @@ class DualStyleTask(FairseqTask):
         # Only fairseq-generate gives no epoch. It takes the pairs if there are any, to have references.
         to = self.settings.style_index(self.cfg.target_style)
         sources = self.corpus.require(data.pairs[1 - to] or data.lines[1 - to], split, 1 - to)
-        self.datasets[split] = TextDataset(sources, data.pairs[to], self.vocabulary, self.settings.max_words)
+        self.datasets[split] = TextDataset(sources, data.pairs[to], self.vocabulary)
 
     def word_samples(self) -> list[list[list[str]]]:
         """Training sentences of each style, from which the style-word noise takes its counts."""
@@ -123,16 +93,12 @@ class DualStyleTask(FairseqTask):
             for lines in self.corpus.split("train").lines
         ]
 
-    def filter_indices_by_size(self, indices: Any, *_: Any, **__: Any) -> Any:
-        return indices  # long lines are cut into windows
-
-    def can_reuse_epoch_itr(self, dataset: Any) -> bool:
-        return False  # fairseq would keep every buffer of fairseq-interactive, and workers their first epoch
-
     # Generation.
 
     def build_edit_generator(self, model: DualModel, args: Any) -> EditGenerator:
-        options.check_generation(args)
+        self.check_generation(args)
+        if args.min_len > 1:
+            raise InputError("--min-len is 0, or 1 to change every line as --force does")
         penalty = {"repetition_penalty": self.cfg.repetition_penalty}
         generator: EditGenerator = super().build_generator([model], args, EditGenerator, penalty)
         return generator
@@ -140,24 +106,9 @@ class DualStyleTask(FairseqTask):
     def build_generator(self, models: list[DualModel], args: Any, **_: Any) -> TextGenerator:
         to = self.settings.style_index(self.cfg.target_style)
         force = self.cfg.force or args.min_len > 0
-        return TextGenerator(self.build_edit_generator(models[0], args), self.settings, to, force, args.nbest)
-
-    def build_bpe(self, args: Any) -> None:
-        """Text comes and goes as typed, so there is nothing for --bpe or --tokenizer to do."""
-
-    build_tokenizer = build_bpe
-
-    def get_interactive_tokens_and_lengths(self, lines: list[str], encode_fn: Any) -> tuple[list[str], None]:
-        """The lines stay text, for `build_dataset_for_inference` to encode."""
-        if not self._lines_read:
-            lines = [lines[0].removeprefix("\ufeff"), *lines[1:]]
-        for line in lines:
-            self._lines_read += 1
-            check_line(line, f"line {self._lines_read}")
-        return lines, None
-
-    def build_dataset_for_inference(self, src_tokens: list[str], src_lengths: None, **_: Any) -> TextDataset:
-        return TextDataset(src_tokens, None, self.vocabulary, self.settings.max_words)
+        generator = self.build_edit_generator(models[0], args)
+        rewrite = partial(rewrite_texts, generator, self.settings, to=to, force=force, nbest=args.nbest)
+        return TextGenerator(self.vocabulary, rewrite)
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""

@@ -11,22 +11,6 @@ from fairseq_irony.errors import InputError
 
 # Where fairseq's defaults do not suit a rewriter. Length normalisation would favour more edits.
 GENERATION_DEFAULTS = {"lenpen": 0.0, "min_len": 0}
-COMMAND_DEFAULTS = GENERATION_DEFAULTS | {"scoring": "sacrebleu", "ddp_backend": "legacy_ddp", "num_workers": 0}
-
-# These act on the decoder's symbols or on padded lengths, which are not the text that is printed.
-_UNSUPPORTED = (
-    "constraints",
-    "lm_path",
-    "match_source_len",
-    "max_len_a",
-    "max_len_b",
-    "prefix_size",
-    "print_alignment",
-    "print_step",
-    "replace_unk",
-    "retain_iter_history",
-    "score_reference",
-)
 
 
 @dataclass
@@ -63,15 +47,6 @@ class DualStyleConfig(FairseqDataclass):
 def generation_config(**options: Any) -> GenerationConfig:
     """The search that fairseq-generate runs by default, with `options` changed."""
     return GenerationConfig(**(GENERATION_DEFAULTS | options))
-
-
-def check_generation(args: GenerationConfig) -> None:
-    defaults = GenerationConfig()
-    for name in _UNSUPPORTED:
-        if getattr(args, name) != getattr(defaults, name):
-            raise InputError(f"--{name.replace('_', '-')} is not supported by the dual_style task")
-    if args.min_len > 1:
-        raise InputError("--min-len is 0, or 1 to change every line as --force does")
 
 
 def parse_thresholds(text: str) -> tuple[float, float]:

@@ -1,41 +1,36 @@
-"""The text-to-text function in the shape that fairseq-generate and fairseq-interactive expect."""
+"""A function of texts in the shape that fairseq-generate and fairseq-interactive expect."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from fairseq_irony.decoding.generator import EditGenerator
-from fairseq_irony.decoding.texts import rewrite_texts
-from fairseq_irony.text.settings import Settings
+from fairseq_irony.data.vocabulary import Vocabulary
 
 
 @dataclass
 class TextGenerator:
-    """Tokens that spell a text come in, and tokens that spell its rewrite go out: never edit symbols."""
+    """Tokens that spell a text come in, and tokens that spell a rewrite or a label go out: never edit symbols."""
 
-    generator: EditGenerator
-    settings: Settings
-    to: int
-    force: bool
-    nbest: int
+    vocabulary: Vocabulary
+    answer: Callable[[list[str]], Iterable[Sequence[tuple[str, float]]]]  # for each text, outputs and log-probabilities
 
     @property
     def eos(self) -> int:
-        return int(self.generator.eos)
+        return int(self.vocabulary.eos())
 
     def generate(self, models: Any, sample: dict[str, Any], **_: Any) -> list[list[dict[str, Any]]]:
-        vocabulary = self.generator.tgt_dict
-        texts = [vocabulary.decode_text(row) for row in sample["net_input"]["src_tokens"].tolist()]
+        texts = [self.vocabulary.decode_text(row) for row in sample["net_input"]["src_tokens"].tolist()]
         return [
             [
                 {
-                    "tokens": torch.tensor(vocabulary.encode_text(text)),
+                    "tokens": torch.tensor(self.vocabulary.encode_text(text)),
                     "score": score,
-                    "positional_scores": torch.tensor([score]),  # copied text has no score of its own
+                    "positional_scores": torch.tensor([score]),  # the printed tokens have no scores of their own
                     "alignment": None,
                 }
-                for text, score in candidates
+                for text, score in outputs
             ]
-            for candidates in rewrite_texts(self.generator, self.settings, texts, self.to, self.force, self.nbest)
+            for outputs in self.answer(texts)
         ]

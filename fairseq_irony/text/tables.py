@@ -13,15 +13,16 @@ from fairseq_irony.text.lines import check_length, name_of, read_lines
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 _HEADER_WITHIN = 20  # lines; those above it are a title
-_is_formula = re.compile(r"\s*(?:[=+-]|@[\w.]+\()").match
+_is_formula = re.compile(r"(?!-[\d.]+$)\s*(?:[=+-]|@[\w.]+\()").match
 
 
-def open_table(path: Path | None, column: str) -> "JsonLines | Delimited":
+def open_table(path: Path | None, column: str, option: str = "--column") -> "JsonLines | Delimited":
+    """`column` holds the text. Messages name `option` as the way to choose another."""
     lines = read_lines(path)
     head = list(islice(lines, _HEADER_WITHIN))
     if "".join(head).lstrip().startswith("{"):
-        return JsonLines(chain(head, lines), name_of(path), column)
-    return Delimited(head, lines, name_of(path), column)
+        return JsonLines(chain(head, lines), name_of(path), column, option)
+    return Delimited(head, lines, name_of(path), column, option)
 
 
 def _find(names: Sequence[str], column: str, where: str) -> int | None:
@@ -38,26 +39,36 @@ def _unused(name: str, taken: Sequence[str]) -> str:
 
 
 class JsonLines:
-    def __init__(self, lines: Iterator[str], name: str, column: str) -> None:
-        self.lines, self.name, self.column = lines, name, column
+    def __init__(self, lines: Iterator[str], name: str, column: str, option: str) -> None:
+        self.lines, self.name, self.column, self.option = lines, name, column, option
 
     def __iter__(self) -> Iterator[tuple[Any, str]]:
         """Each row, and its text."""
         for number, line in enumerate(self.lines, 1):
-            where = f"{self.name}, line {number}"
+            self.where = where = f"{self.name}, line {number}"
             if not line.strip():
                 continue
             try:
                 row = json.loads(line)
             except (ValueError, RecursionError):
                 raise InputError(f"{where}: not a JSON object on one line") from None
-            index = _find(list(row), self.column, where) if isinstance(row, dict) else None
-            if index is None:
-                raise InputError(f"{where}: no field {self.column!r}; name the text's field with --column")
-            text = list(row.values())[index]
+            text = self._field(row, self.column, self.option)
             if not isinstance(text, str | None):
                 raise InputError(f"{where}: field {self.column!r} is not text")
             yield row, text or ""
+
+    def cell(self, row: dict[str, Any], column: str, option: str) -> str:
+        """Another field of the last row, as a table would hold it."""
+        value = self._field(row, column, option)
+        if isinstance(value, list | dict):
+            raise InputError(f"{self.where}: field {column!r} is not a single value")
+        return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+    def _field(self, row: Any, column: str, option: str) -> Any:
+        index = _find(list(row), column, self.where) if isinstance(row, dict) else None
+        if index is None:
+            raise InputError(f"{self.where}: no field {column!r}; name one with {option}")
+        return list(row.values())[index]
 
     def write_header(self, out: TextIO, columns: Sequence[str]) -> None:
         self.added = columns
@@ -68,8 +79,8 @@ class JsonLines:
 
 
 class Delimited:
-    def __init__(self, head: list[str], rest: Iterator[str], name: str, column: str) -> None:
-        self.name = name
+    def __init__(self, head: list[str], rest: Iterator[str], name: str, column: str, option: str) -> None:
+        self.name, self.option = name, option
         self.title, self.delimiter, self.header, self.index = self._find_header(head, column)
         self.lines = chain(head[len(self.title) + 1 :], rest)
 
@@ -81,14 +92,14 @@ class Delimited:
                 if (index := _find(names, column, f"{self.name}, line {number + 1}")) is not None:
                     return head[:number], delimiter, names, index
         first = next((line for line in head if line.strip()), "")
-        raise InputError(f"{self.name}: no column {column!r} (it starts {first[:80]!r}); name one with --column")
+        raise InputError(f"{self.name}: no column {column!r} (it starts {first[:80]!r}); name one with {self.option}")
 
     def __iter__(self) -> Iterator[tuple[Any, str]]:
         """Each row, and its text."""
         reader = csv.reader((f"{line}\n" for line in self.lines), delimiter=self.delimiter, strict=True)
         width = len(self.header)
         while True:
-            where = f"{self.name}, line {len(self.title) + reader.line_num + 2}"
+            self.where = where = f"{self.name}, line {len(self.title) + reader.line_num + 2}"
             try:
                 row = next(reader, None)
             except csv.Error as error:
@@ -102,6 +113,12 @@ class Delimited:
             row = [*row, *[""] * width][:width]
             check_length(row[self.index], where)
             yield row, row[self.index]
+
+    def cell(self, row: list[str], column: str, option: str) -> str:
+        """Another column of the last row."""
+        if (index := _find(self.header, column, self.name)) is None:
+            raise InputError(f"{self.name}: no column {column!r} among {self.header}; name one with {option}")
+        return row[index]
 
     def write_header(self, out: TextIO, columns: Sequence[str]) -> None:
         out.writelines(f"{line}\n" for line in self.title)

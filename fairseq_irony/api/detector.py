@@ -1,0 +1,75 @@
+"""`Detector`: a classifier's checkpoint, ready to score text."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import torch
+
+from fairseq_irony import pretrained
+from fairseq_irony.api import loading
+from fairseq_irony.decoding.labels import Verdict, classify_texts, text_logits
+from fairseq_irony.errors import InputError
+from fairseq_irony.evaluation.calibration import fit_calibration
+from fairseq_irony.models.classifier import Classifier
+from fairseq_irony.tasks.text_classification import TextClassificationTask
+from fairseq_irony.text import labelled
+
+
+class Detector:
+    """`Detector.load().probability(["Oh great, more rain."])`"""
+
+    def __init__(self, task: TextClassificationTask, model: Classifier) -> None:
+        self.task, self.model = task, model
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str] | None = None,
+        device: str | None = None,
+        backbone: str | PathLike[str] | None = None,
+    ) -> "Detector":
+        """The bundled detector, the bundled "small", or the checkpoint at `path`.
+
+        `backbone` is a folder to take the pretrained encoder from, in place of a download.
+        """
+        path = pretrained.SMALL_DETECTOR if path == "small" else path or pretrained.DETECTOR
+        overrides = {"backbone": str(backbone)} if backbone else {}
+        return cls(*loading.load(path, "text_classification", device, **overrides))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes, in order. A model of a real-valued score has none."""
+        return tuple(self.task.labels)
+
+    def probability(self, texts: Iterable[str], label: str | None = None) -> list[float]:
+        """For each text, the probability of `label`: by default the second of two, here ironic. A blank gets 0."""
+        if not self.labels:
+            raise InputError("this model gives a real-valued score, not a probability: use detect()")
+        if label is None and len(self.labels) == 2:
+            label = self.labels[1]
+        if label not in self.labels:
+            raise InputError(f"name one of this model's labels: {', '.join(self.labels)}")
+        return [verdict.probabilities.get(label, 0.0) for verdict in self.detect(texts)]
+
+    def detect(self, texts: Iterable[str], threshold: float | None = None) -> list[Verdict]:
+        """Each text's label, score and probabilities. Of two labels, the second needs `threshold`, by default 0.5."""
+        if threshold is not None and len(self.labels) != 2:
+            raise InputError("a threshold needs a model with two labels")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
+        return classify_texts(self.model, self.labels, loading.checked(texts), 0.5 if threshold is None else threshold)
+
+    def calibration(self, table: Path) -> dict[str, torch.Tensor]:
+        """The weights that make the probabilities true of a held-out table, whose columns are named as in training."""
+        if not self.labels:
+            raise InputError("a model of a real-valued score has no probabilities to calibrate")
+        examples = labelled.read_examples(table, self.task.cfg.text_column, self.task.cfg.label_column)
+        targets = labelled.class_indices(examples, self.labels)
+        if missing := [label for index, label in enumerate(self.labels) if index not in targets]:
+            raise InputError(f"{table}: no row has the label {missing[0]!r}, so it cannot be calibrated")
+        scale, shift = fit_calibration(text_logits(self.model, [e.text for e in examples]), torch.tensor(targets))
+        return {
+            "logit_scale": self.model.logit_scale.cpu() * scale,
+            "logit_shift": self.model.logit_shift.cpu() * scale + shift,
+        }

@@ -1,0 +1,34 @@
+"""What `Rewriter` and `Detector` share: opening a checkpoint, and checking the texts that they are given."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+import torch
+
+from fairseq_irony.checkpoints.guard import load_models
+from fairseq_irony.errors import InputError
+from fairseq_irony.text.lines import check_length
+
+
+def load(path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> tuple[Any, Any]:
+    """The task and its model, ready to predict on `device`: by default a GPU if there is one."""
+    (model,), _, task = load_models([str(path)], overrides, task_name=task_name)
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        model.to(device)
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"device {device!r} is not available") from None
+    model.make_generation_fast_()
+    return task, model
+
+
+def checked(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("give a list of texts, not one string")
+    texts = list(texts)
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"texts[{number}] is {text!r}, not a string")
+        check_length(text, f"texts[{number}]")
+    return texts

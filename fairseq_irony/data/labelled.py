@@ -1,0 +1,86 @@
+"""Labelled text for a classifier: finding a split's table, and batching it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import torch
+from fairseq.data import FairseqDataset
+from numpy.typing import NDArray
+from torch.nn.utils.rnn import pad_sequence
+
+from fairseq_irony.errors import InputError
+from fairseq_irony.text.labelled import Example
+from fairseq_irony.text.tables import SUFFIXES
+
+Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
+_HELD_OUT = 2000  # rows at most, and at most about one in ten
+
+
+def read_split(data: Path, split: str, read: Callable[[Path], list[Example]]) -> list[Example]:
+    """The rows of DATA/SPLIT.csv or the like. With no validation table, some training rows are held out."""
+    if not data.exists():
+        raise InputError(f"{data}: no such file or folder")
+    tables = {name: _find_table(data, name) for name in {"train", "valid", split}}
+    source = "train" if split == "valid" and not tables["valid"] else split
+    if not (table := tables[source]):
+        raise InputError(f"{data}: no table {source}.csv, {source}.tsv or {source}.jsonl")
+    examples = read(table)
+    if source != "train" or tables["valid"]:
+        return examples
+    # By the text's hash, so that copies of a text fall on one side and the order of rows has no say.
+    every = max(10, len(examples) // _HELD_OUT)
+    part = [
+        e for e in examples if (crc32(" ".join(e.text.lower().split()).encode()) % every == 0) == (split == "valid")
+    ]
+    if not part:
+        raise InputError(f"{table}: too few rows to hold some out for validation")
+    return part
+
+
+def _find_table(data: Path, split: str) -> Path | None:
+    if data.is_file():
+        return data if split == "train" else None
+    found = sorted(path for path in data.iterdir() if path.stem == split and path.suffix.lower() in SUFFIXES)
+    if len(found) > 1:
+        raise InputError(f"{data}: both {found[0].name} and {found[1].name} could be the {split} split")
+    return found[0] if found else None
+
+
+def batch_windows(windows: Windows) -> dict[str, torch.Tensor]:
+    """A classifier's `net_input`. It goes by the lengths, so the padding symbol does not matter."""
+    return {
+        "src_tokens": pad_sequence([torch.tensor(window) for window in windows], batch_first=True),
+        "src_lengths": torch.tensor([len(window) for window in windows]),
+    }
+
+
+class LabelledDataset(FairseqDataset):
+    def __init__(self, texts: Sequence[Windows], targets: Sequence[float]) -> None:
+        self.texts, self.targets = texts, torch.tensor(targets)
+        self.sizes = np.array([len(windows[0]) for windows in texts])
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, index: int) -> int:
+        return int(index)
+
+    def collater(self, indices: list[int]) -> dict[str, Any]:
+        if not indices:
+            return {}
+        return {
+            "net_input": batch_windows([window for i in indices for window in self.texts[i]]),
+            "window_counts": torch.tensor([len(self.texts[i]) for i in indices]),
+            "target": self.targets[indices],
+        }
+
+    def num_tokens(self, index: int) -> int:
+        return int(self.sizes[index])
+
+    def ordered_indices(self) -> NDArray[np.int64]:
+        """By length, to spare padding. fairseq seeds NumPy here, and ties must not stay sorted by label."""
+        drawn = np.random.permutation(len(self))
+        return drawn[np.argsort(self.sizes[drawn], kind="stable")]

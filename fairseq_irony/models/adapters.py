@@ -1,0 +1,34 @@
+"""Low-rank adapters (Hu et al. 2021): W x + b + B A x, where only A and B are trained."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+
+class AdaptedLinear(nn.Linear):
+    def __init__(self, frozen: nn.Linear, rank: int) -> None:
+        super().__init__(frozen.in_features, frozen.out_features, device="meta")
+        self.weight, self.bias = frozen.weight, frozen.bias
+        self.adapter_down = nn.Parameter(torch.randn(rank, self.in_features) * self.in_features**-0.5)
+        self.adapter_up = nn.Parameter(torch.zeros(self.out_features, rank))
+        self.merged = False
+
+    def forward(self, input: Tensor) -> Tensor:
+        output = super().forward(input)
+        return output if self.merged else output + linear(linear(input, self.adapter_down), self.adapter_up)
+
+    def make_generation_fast_(self, **_: Any) -> None:
+        """fairseq calls this on every module before it predicts. Merged adapters cost nothing."""
+        self.weight.data = self.weight.data + self.adapter_up.data @ self.adapter_down.data
+        self.merged = True
+
+
+def add_adapters(model: nn.Module, rank: int) -> None:
+    """Freeze `model`, and give each of its linear layers an adapter."""
+    model.requires_grad_(False)
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(parent, name, AdaptedLinear(child, rank))

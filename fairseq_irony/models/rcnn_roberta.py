@@ -1,0 +1,154 @@
+"""`rcnn_roberta`: a pretrained encoder under a recurrent convolutional head (Potamias et al., section 4)."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import torch
+from fairseq.data import Dictionary
+from fairseq.models import register_model
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.errors import InputError
+from fairseq_irony.models import backbone
+from fairseq_irony.models.adapters import add_adapters
+from fairseq_irony.models.classifier import Classifier, ClassifierConfig, max_over_time
+
+
+@dataclass
+class RcnnRobertaConfig(ClassifierConfig):
+    """The paper's table 1. It gives no width for the feed-forward layer."""
+
+    backbone: str = field(default="FacebookAI/roberta-base", metadata={"help": "a Hugging Face name, or a folder"})
+    plain_head: bool = field(default=False, metadata={"help": "two dense layers on the first token, not the RCNN"})
+    lstm_units: int = field(default=64, metadata={"help": "width of the BiLSTM in each direction"})
+    head_dim: int = field(default=256, metadata={"help": "width of the head's feed-forward layer"})
+    dropout: float = field(default=0.1, metadata={"help": "dropout in the head"})
+    adapter_rank: int = field(
+        default=0, metadata={"help": "train low-rank adapters, not the backbone; try 8, with --lr 4e-4"}
+    )
+    full_precision: bool = field(default=False, metadata={"help": "train in float32 even on a CPU with bfloat16"})
+
+
+class RcnnHead(nn.Module):
+    """BiLSTM, concatenation with its input, a feed-forward layer at each token, and max-pooling (figure 1)."""
+
+    def __init__(self, cfg: RcnnRobertaConfig, width: int, num_classes: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, cfg.lstm_units, batch_first=True, bidirectional=True)
+        self.dropout = nn.Dropout(cfg.dropout)
+        self.feed_forward = nn.Linear(width + 2 * cfg.lstm_units, cfg.head_dim)
+        self.output = nn.Linear(cfg.head_dim, num_classes)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        # Packed, or the backward direction would start in the padding.
+        packed = pack_padded_sequence(states, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
+        context, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=states.size(1))
+        latent = self.feed_forward(torch.cat([states, self.dropout(context)], dim=-1)).tanh()  # (B, T, head_dim)
+        logits: Tensor = self.output(max_over_time(latent, mask))
+        return logits
+
+
+class PlainHead(nn.Module):
+    """The head of the paper's BERT, XLNet and RoBERTa baselines (appendix A)."""
+
+    def __init__(self, cfg: RcnnRobertaConfig, width: int, num_classes: int) -> None:
+        super().__init__()
+        self.dense = nn.Linear(width, cfg.head_dim)
+        self.dropout = nn.Dropout(cfg.dropout)
+        self.output = nn.Linear(cfg.head_dim, num_classes)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        logits: Tensor = self.output(self.dropout(self.dense(states[:, 0]).tanh()))
+        return logits
+
+
+@register_model("rcnn_roberta", dataclass=RcnnRobertaConfig)
+class RcnnRoberta(Classifier):
+    cfg: RcnnRobertaConfig
+    training_defaults: ClassVar[dict[str, Any]] = {
+        "batch_size": 10,
+        "lr": [2e-5],
+        "max_epoch": 5,
+        "adam_eps": 1e-6,
+        "weight_decay": 1e-5,
+    }
+
+    def __init__(self, cfg: RcnnRobertaConfig, encoder: Any, tokenizer: Any, dictionary: Dictionary) -> None:
+        super().__init__(cfg)
+        self.backbone, self.tokenizer = encoder, tokenizer
+        sample = tokenizer.encode("a")
+        text = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
+        self.opening, self.closing = sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
+        if (positions := getattr(encoder.config, "max_position_embeddings", 0)) > 0:
+            self.window = min(self.window, positions - 2)  # RoBERTa counts positions from 2
+        self.register_buffer("token_ids", self._translation(dictionary), persistent=False)
+        if cfg.adapter_rank:
+            # Adapters on other weights than they were trained for give nonsense, so a few are kept to compare.
+            top = [weight for weight in encoder.parameters() if weight.dim() == 2][-1]
+            self.register_buffer("backbone_sample", top.detach().flatten()[:64].clone())
+            add_adapters(encoder, cfg.adapter_rank)
+
+    @classmethod
+    def build_model(cls, cfg: RcnnRobertaConfig, task: Any) -> Self:
+        files = getattr(task, "backbone_files", None)
+        encoder, tokenizer = backbone.from_files(files) if files else backbone.load_pretrained(cfg.backbone)
+        return cls(cfg, encoder, tokenizer, task.source_dictionary)
+
+    def backbone_files(self) -> dict[str, str]:
+        """With these, a checkpoint that holds the whole backbone needs no download."""
+        return {} if self.cfg.adapter_rank else backbone.to_files(self.backbone, self.tokenizer)
+
+    def tokenize(self, views: list[list[str]]) -> list[list[int]]:
+        texts = ["".join(words) for words in views]
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
+        # bfloat16 trains twice as fast. Predictions stay in float32, so that the batch has no say in them.
+        fast = self.training and not self.cfg.full_precision and tokens.is_cpu and _cpu_has_bfloat16()
+        ids = tokens if self.token_ids is None else self.token_ids[tokens]
+        with torch.autocast("cpu", enabled=fast):
+            states: Tensor = self.backbone(input_ids=ids, attention_mask=mask.long())[0]
+        return states.float() if fast else states
+
+    def build_head(self, num_classes: int) -> nn.Module:
+        head = PlainHead if self.cfg.plain_head else RcnnHead
+        return head(self.cfg, self.backbone.config.hidden_size, num_classes)
+
+    def state_dict(self, *args: Any, **options: Any) -> dict[str, Tensor]:
+        """Without the frozen backbone, which is loaded by its name."""
+        state: dict[str, Tensor] = super().state_dict(*args, **options)
+        for name in self._frozen():
+            del state[options.get("prefix", "") + name]
+        return state
+
+    def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **options: Any) -> Any:
+        if self.cfg.adapter_rank:
+            saved = state_dict["backbone_sample"].to(self.backbone_sample)
+            if saved.shape != self.backbone_sample.shape or not saved.allclose(self.backbone_sample, 2e-3, 1e-5):
+                raise InputError(f"{self.cfg.backbone} is not the backbone that these adapters were trained on")
+        return super().load_state_dict(self._frozen() | state_dict, *args, **options)
+
+    def _frozen(self) -> dict[str, Tensor]:
+        weights = self.backbone.state_dict(prefix="backbone.") if self.cfg.adapter_rank else {}
+        return {name: tensor for name, tensor in weights.items() if ".adapter_" not in name}
+
+    def _translation(self, dictionary: Dictionary) -> Tensor | None:
+        """Under sentence_prediction, the backbone's id for each index of the task's own dictionary."""
+        if isinstance(dictionary, Vocabulary):
+            return None
+        if len(dictionary) == self.tokenizer.get_vocab_size() and dictionary[dictionary.nspecial].isdecimal():
+            return None  # the dict.txt of fairseq's RoBERTa: other names, but the same ids
+        known = self.tokenizer.get_vocab()
+        unknown = next((known[name] for name in ("<unk>", "[UNK]") if name in known), 0)
+        known |= dict(zip(["<s>"], self.opening, strict=False)) | dict(zip(["</s>"], self.closing, strict=False))
+        pieces = [symbol for symbol in dictionary.symbols[dictionary.nspecial :] if not symbol.startswith("madeupword")]
+        if foreign := [piece for piece in pieces if piece not in known and piece != "<mask>"]:
+            raise InputError(f"{foreign[0]!r} is no piece of {self.cfg.backbone}: cut the text with its tokenizer")
+        return torch.tensor([known.get(symbol, unknown) for symbol in dictionary.symbols])
+
+
+def _cpu_has_bfloat16() -> bool:
+    """In hardware: where it is emulated, it is slower than float32."""
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

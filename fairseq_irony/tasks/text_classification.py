@@ -1,0 +1,152 @@
+"""The `text_classification` task: classes or a real-valued score, learned straight from a labelled table."""
+
+import logging
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, ClassVar, Optional
+
+import torch
+from fairseq.dataclass import FairseqDataclass
+from fairseq.tasks import register_task
+from omegaconf import II
+
+from fairseq_irony.checkpoints import files
+from fairseq_irony.data.datasets import TextDataset
+from fairseq_irony.data.labelled import LabelledDataset, read_split
+from fairseq_irony.data.vocabulary import learn_pieces
+from fairseq_irony.decoding.labels import Verdict, classify_texts
+from fairseq_irony.errors import InputError
+from fairseq_irony.models.classifier import HEAD, Classifier
+from fairseq_irony.models.embeddings import load_embeddings
+from fairseq_irony.models.rcnn_roberta import RcnnRoberta
+from fairseq_irony.models.small_classifier import SmallClassifier
+from fairseq_irony.tasks.label_scorer import SCORE_FORMAT
+from fairseq_irony.tasks.text_generator import TextGenerator
+from fairseq_irony.tasks.text_task import TextTask
+from fairseq_irony.text import labelled
+from fairseq_irony.text.view import view
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class TextClassificationConfig(FairseqDataclass):
+    data: Optional[str] = field(
+        default=None,
+        metadata={"help": "a table, or a folder of train, valid and test tables", "argparse_const": ""},
+    )
+    text_column: str = field(default="text", metadata={"help": "the column or field that holds the text"})
+    label_column: str = field(default="label", metadata={"help": "the one that holds its label or score"})
+    labels: Optional[str] = field(
+        default=None, metadata={"help": "the classes, as A,B,...; of two, the positive is last (default: the data's)"}
+    )
+    regression_target: bool = field(default=False, metadata={"help": "the label is a real-valued score"})
+    start_from: Optional[str] = II("checkpoint.finetune_from_model")
+
+
+@register_task("text_classification", dataclass=TextClassificationConfig)
+class TextClassificationTask(TextTask):
+    """The labels and vocabulary come from the checkpoint if one is loaded, and else from the training table."""
+
+    command_defaults: ClassVar[dict[str, Any]] = {
+        "criterion": "classification",
+        "scoring": "labels",
+        "ignore_unused_valid_subsets": True,  # its check for valid1.bin takes the data for a folder
+        "required_batch_size_multiple": 1,  # fairseq would cut a batch of 10 to 8
+    }
+    criterions = ("classification",)
+
+    def __init__(self, cfg: TextClassificationConfig, **_: Any) -> None:
+        super().__init__(cfg)
+        self.labels: list[str] = []  # none for a real-valued score
+        self.backbone_files: dict[str, str] = {}
+        self._trained = False
+        self._read = cache(partial(labelled.read_examples, text_column=cfg.text_column, label_column=cfg.label_column))
+
+    # The model, and what its checkpoint holds.
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Classifier:
+        if not hasattr(cfg, "keep_case"):
+            raise InputError("the text_classification task needs --arch rcnn_roberta, text_cnn or text_lstm")
+        if not from_checkpoint:
+            self._learn_from_table(cfg)
+        model: Classifier = super().build_model(cfg, from_checkpoint)
+        model.register_classification_head(HEAD, len(self.labels) or 1)
+        if isinstance(model, SmallClassifier) and cfg.embed_path and not from_checkpoint:
+            load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.embed)
+        if isinstance(model, RcnnRoberta) and not from_checkpoint:
+            self.backbone_files = model.backbone_files()
+        self._windows = model.windows
+        return model
+
+    def _learn_from_table(self, model_cfg: Any) -> None:
+        examples = self.examples("train")
+        if not self.cfg.regression_target:
+            names = self.cfg.labels
+            self.labels = labelled.parse_classes(names) if names else labelled.find_classes(examples)
+            counts = zip(self.labels, self.class_counts().tolist(), strict=True)
+            logger.info("labels, in order: " + ", ".join(f"{label} ({count})" for label, count in counts))
+        if not hasattr(model_cfg, "vocab_size"):
+            self.vocabulary.fill([], b"")  # the backbone has its own pieces, and bytes spell what fairseq prints
+        elif self.cfg.start_from:
+            self.load_vocabulary(files.read(self.cfg.start_from)["task_state"])
+        else:
+            words = Counter(word.lstrip(" ") for e in examples for word in view(e.text, model_cfg.keep_case))
+            self.vocabulary.fill(*learn_pieces(words, model_cfg.vocab_size))
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {"labels": self.labels, "backbone_files": self.backbone_files}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.labels, self.backbone_files, self._trained = state_dict["labels"], state_dict["backbone_files"], True
+        self.load_vocabulary(state_dict)
+
+    def check_resumable(self, saved: dict[str, Any], path: str) -> None:
+        super().check_resumable(saved, path)
+        if saved["labels"] != self.labels:
+            wanted = f"--labels {','.join(saved['labels'])}" if saved["labels"] else "--regression-target"
+            raise InputError(f"{path} was trained with {wanted}")
+
+    # Data.
+
+    def examples(self, split: str) -> list[labelled.Example]:
+        if not self.cfg.data:
+            raise InputError("name the table or its folder, as the first argument")
+        data = Path(self.cfg.data)
+        # To a trained model, a single table is something to score, whatever the split is called.
+        return self._read(data) if self._trained and data.is_file() else read_split(data, split, self._read)
+
+    def class_counts(self) -> torch.Tensor:
+        indices = labelled.class_indices(self.examples("train"), self.labels)
+        return torch.tensor(indices).bincount(minlength=len(self.labels))
+
+    def load_dataset(self, split: str, combine: bool = False, epoch: int | None = None, **_: Any) -> None:
+        examples = self.examples(split)
+        texts = [example.text for example in examples]
+        targets: list[Any] = (
+            labelled.class_indices(examples, self.labels) if self.labels else list(map(labelled.score, examples))
+        )
+        if epoch is not None:
+            self.datasets[split] = LabelledDataset(self._windows(texts), targets)
+        else:  # only fairseq-generate gives no epoch
+            names = [self.labels[target] if self.labels else SCORE_FORMAT.format(target) for target in targets]
+            self.datasets[split] = TextDataset(texts, names, self.vocabulary)
+        logger.info(f"{split}: {len(texts)} texts")
+
+    # Prediction.
+
+    def build_generator(self, models: list[Classifier], args: Any, **_: Any) -> TextGenerator:
+        self.check_generation(args, "sampling")
+        return TextGenerator(
+            self.vocabulary, lambda texts: map(self._ranked, classify_texts(models[0], self.labels, texts), texts)
+        )
+
+    def _ranked(self, verdict: Verdict, text: str) -> list[tuple[str, float]]:
+        """The labels with their log-probabilities, likeliest first, for --nbest."""
+        if not verdict.probabilities:
+            return [(SCORE_FORMAT.format(verdict.score) if text.strip() else "", 0.0)]
+        ranked = sorted(verdict.probabilities.items(), key=lambda item: (item[0] != verdict.label, -item[1]))
+        return [(label, math.log(max(p, 1e-45))) for label, p in ranked]
