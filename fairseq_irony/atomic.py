@@ -1,6 +1,7 @@
-"""Writing a file so that a crash leaves the old one whole."""
+"""Writing files so that a crash leaves the old ones whole, and nothing new that looks complete."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,3 +15,28 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_files(folder: Path, old: Iterable[str]) -> Iterator[Path]:
+    """A scratch folder whose files take the place of `old` in `folder` if the block succeeds. Others there stay."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    beside = folder if folder.exists() else folder.parent  # on the same file system, so that a move is a rename
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.partial-", dir=beside) as parent:
+        scratch = Path(parent, "partial")  # unlike its parent, it gets the usual permissions
+        scratch.mkdir()
+        yield scratch
+        if not folder.exists():
+            scratch.rename(folder)
+            return
+        for name in old:
+            (folder / Path(name).name).unlink(missing_ok=True)
+        # With no training file, the rest does not pass for a corpus.
+        for path in sorted(scratch.iterdir(), key=lambda path: path.name.startswith("train.")):
+            path.replace(folder / path.name)
+
+
+def holds_files(folder: Path) -> bool:
+    """Hidden ones, such as what a killed run left, do not count."""
+    return folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir())

@@ -1,8 +1,17 @@
 """The error that users can mend, and how a command reports it."""
 
+from collections.abc import Callable
+
 
 class InputError(ValueError):
     """A file, option or text that cannot be used. The message names the cause and stands alone."""
+
+
+Report = Callable[[InputError], None]  # what a reader does with a bad row; if it returns, the row is skipped
+
+
+def stop(error: InputError) -> None:
+    raise error from None
 
 
 def message(error: BaseException) -> str | None:

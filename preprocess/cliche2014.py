@@ -12,7 +12,7 @@ from fairseq_irony.text.lines import read_lines
 
 def tweets(path: Path) -> Iterator[str]:
     for line in read_lines(path):
-        with suppress(ValueError):  # a few lines end in the middle of an escape
+        with suppress(ValueError):  # some lines hold a bare quote, or end in the middle of an escape
             yield json.loads(f'"{line}"').encode().decode()
 
 

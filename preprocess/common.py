@@ -2,15 +2,14 @@
 
 import csv
 import html
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
 from fairseq_irony.text.lines import read_lines
 
 LABELS = ("literal", "ironic")
-LABEL_HASHTAG = re.compile(r"#(sarcas\w*|iron(y|ic)\w*|not|notreally|yeahright)\b", re.IGNORECASE)
 
 
 def run(main: Callable[[Path, Path], None]) -> None:

@@ -5,7 +5,9 @@ The tables keep #irony and its like, as the published systems did: here they are
 
 from pathlib import Path
 
-from common import LABEL_HASHTAG, read_column, run, write_lines, write_table
+from common import read_column, run, write_lines, write_table
+
+from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
 
 
 def main(raw: Path, out: Path) -> None:

@@ -6,7 +6,9 @@ name=$1
 run=${2:-runs/detection}
 
 if [ "$name" = small ]; then
-    model=(--arch text_cnn --batch-size 50)
+    [ -e "$run/embeddings.txt" ] || python "$(dirname "$0")/../irony/make_embeddings.py" 128 "$run/embeddings.txt"
+    model=(--arch text_cnn --vocab-size 12000 --embed-dim 128 --embed-path "$run/embeddings.txt" --embed-dropout 0.3)
+    model+=(--filter-widths 1,2,3,5 --batch-size 50)
     broad=(--lr 0.001 --max-update 4000 --total-num-update 4000)
     judged=(--lr 0.0005 --max-update 400 --total-num-update 400)
 else
@@ -19,7 +21,7 @@ train() {
     fairseq-train "$run/tables/$name/$1" --user-dir "$(fairseq-irony path)" \
         --task text_classification --criterion classification --labels literal,ironic "${model[@]}" \
         --lr-scheduler polynomial_decay --warmup-updates 50 --clip-norm 1 \
-        --save-dir "$run/$name/$1" --save-interval-updates 430 --keep-interval-updates 1 --no-epoch-checkpoints "${@:2}"
+        --save-dir "$run/$name/$1" --save-interval-updates 430 --log-interval 50 --keep-interval-updates 1 --no-epoch-checkpoints "${@:2}"
 }
 
 # First much text with noisy labels, then the little that people judged.

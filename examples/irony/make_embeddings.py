@@ -1,4 +1,4 @@
-"""Starting embeddings for a dictionary, from BERT's: make_embeddings.py DICTIONARY WIDTH OUT"""
+"""Starting embeddings for a dictionary, or for all of BERT's pieces: make_embeddings.py WIDTH OUT [DICTIONARY]"""
 
 import sys
 from pathlib import Path
@@ -9,13 +9,16 @@ from transformers import AutoModel, AutoTokenizer
 BERT = "google-bert/bert-base-uncased"
 
 
-def main(dictionary: Path, width: int, out: Path) -> None:
+def main(width: int, out: Path, dictionary: Path | None = None) -> None:
     tokenizer = AutoTokenizer.from_pretrained(BERT)
     table = AutoModel.from_pretrained(BERT).get_input_embeddings().weight.detach()
     known = tokenizer.get_vocab()
     vectors = {}
-    for line in dictionary.read_text("utf-8").splitlines():
-        piece = line.split(" ")[0]
+    if dictionary:
+        pieces = [line.split(" ")[0] for line in dictionary.read_text("utf-8").splitlines()]
+    else:
+        pieces = [f"▁{name}".removeprefix("▁##") for name in sorted(known) if not name.startswith("[")]
+    for piece in pieces:
         ids = [known[f"##{piece}"]] if f"##{piece}" in known else tokenizer.encode(piece.lstrip("▁"))[1:-1]
         if ids and not piece.startswith("<0x"):
             vectors[piece] = table[ids].mean(dim=0)
@@ -29,4 +32,4 @@ def main(dictionary: Path, width: int, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
+    main(int(sys.argv[1]), *map(Path, sys.argv[2:]))

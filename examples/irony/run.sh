@@ -14,7 +14,7 @@ if [ ! -e "$run/embeddings.txt" ]; then
     done
     python "$here/make_corpus.py" "$run/corpora" "$run/text"
     fairseq-irony binarize "$run/text" --out "$run/bin"
-    python "$here/make_embeddings.py" "$run/bin/dict.ironic.txt" 128 "$run/embeddings.txt"
+    python "$here/make_embeddings.py" 128 "$run/embeddings.txt" "$run/bin/dict.ironic.txt"
 fi
 
 fairseq-train "$run/bin" --user-dir "$(fairseq-irony path)" \

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from fairseq_irony import __version__, errors
-from fairseq_irony.cli import binarize, detect, export, fetch, path, rewrite, train
+from fairseq_irony.cli import binarize, detect, export, fetch, path, prepare, rewrite, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(rewrite.rewrite)
 app.command()(detect.detect)
+app.command()(prepare.prepare)
 app.command()(train.train)
 app.command()(binarize.binarize)
 app.command()(export.export)

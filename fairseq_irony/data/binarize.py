@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice, zip_longest
@@ -13,6 +11,7 @@ import torch
 from fairseq.data.indexed_dataset import make_builder
 from tqdm import tqdm
 
+from fairseq_irony.atomic import holds_files, replacing_files
 from fairseq_irony.data import corpus, vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.text import words
@@ -27,7 +26,7 @@ Part = tuple[str, ...]  # the suffix of one unpaired file, or those of two align
 
 def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vocab_size: int) -> None:
     """Write `out` from the text in `folder`. On any error, `out` stays as it was."""
-    if out.exists() and any(out.iterdir()) and not corpus.read_manifest(out):
+    if holds_files(out) and not corpus.read_manifest(out):
         raise InputError(f"{out}: not empty, and not an earlier output of binarize; choose another --out")
     parts = _find_parts(folder, styles)
     counts = {part: sum(1 for _ in _rows(folder, "train", part)) for part in parts["train"]}
@@ -41,9 +40,7 @@ def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vo
     )
     spelling = _learn_vocabulary(sample, english, vocab_size, folder)
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch_name:
-        scratch = Path(scratch_name)
+    with replacing_files(out, corpus.read_manifest(out).get("files", [])) as scratch:
         for split in SPLITS:
             for part in parts[split]:
                 rows = _rows(folder, split, part)
@@ -63,7 +60,6 @@ def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vo
             "files": sorted(path.name for path in scratch.iterdir()),
         }
         (scratch / corpus.MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
-        _move_in(scratch, out)
 
 
 def fingerprint(folder: Path, styles: tuple[str, str]) -> str:
@@ -121,12 +117,3 @@ def _write(rows: Iterator[tuple[str, ...]], out: Path, split: str, part: Part, s
         for row in tqdm(rows, f"{split}.{part[0]}", unit=" lines", disable=None, leave=False):
             for builder, line in zip(builders, row, strict=True):
                 builder.add_item(torch.tensor(spelling.encode_text(line)))
-
-
-def _move_in(scratch: Path, out: Path) -> None:
-    """Replace the files of an earlier run, and nothing else that `out` holds."""
-    out.mkdir(exist_ok=True)
-    for name in corpus.read_manifest(out).get("files", []):
-        (out / Path(name).name).unlink(missing_ok=True)
-    for path in scratch.iterdir():
-        shutil.move(path, out / path.name)

@@ -1,28 +1,61 @@
-"""CSV, TSV and JSON lines: reading one column, and writing the table back with another."""
+"""CSV, TSV and JSON lines: reading a column, and writing the table back with more."""
 
 import csv
 import json
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from fairseq_irony.errors import InputError
+from fairseq_irony.errors import InputError, Report, stop
 from fairseq_irony.text.lines import check_length, name_of, read_lines
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
-_HEADER_WITHIN = 20  # lines; those above it are a title
+HEADER_WITHIN = 20  # lines; those above it are a title
 _is_formula = re.compile(r"(?!-[\d.]+$)\s*(?:[=+-]|@[\w.]+\()").match
 
 
-def open_table(path: Path | None, column: str, option: str = "--column") -> "JsonLines | Delimited":
+def open_table(path: Path | None, column: str, option: str = "--column") -> "Table":
     """`column` holds the text. Messages name `option` as the way to choose another."""
-    lines = read_lines(path)
-    head = list(islice(lines, _HEADER_WITHIN))
-    if "".join(head).lstrip().startswith("{"):
-        return JsonLines(chain(head, lines), name_of(path), column, option)
-    return Delimited(head, lines, name_of(path), column, option)
+    return table_of(read_lines(path), name_of(path), column, option)
+
+
+def table_of(lines: Iterator[str], name: str, column: str, option: str, report: Report = stop) -> "Table":
+    head = list(islice(lines, HEADER_WITHIN))
+    if is_json(head):
+        return JsonLines(chain(head, lines), name, column, option, report)
+    return Delimited(head, lines, name, column, option, report)
+
+
+def is_json(head: Sequence[str]) -> bool:
+    return bool(re.match(r'\s*\{\s*["}]', "".join(head)))
+
+
+def find_delimiter(lines: Sequence[str], name: str) -> str | None:
+    """The separator that cuts nine lines in ten into the same number of cells, if one does."""
+    filled = [line for line in lines if line.strip()]
+    for delimiter in _delimiters(name):
+        widths = [len(split_cells(line, delimiter)) for line in filled]
+        usual = max(set(widths), key=widths.count, default=0)
+        if usual > 1 and widths.count(usual) >= 0.9 * len(widths) - (len(widths) > 3):  # one line may be a title
+            return delimiter
+    return None
+
+
+def split_cells(line: str, delimiter: str) -> list[str]:
+    """The cells of one line by itself, however it is quoted."""
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that looks like a formula."""
+    return f"'{cell}" if _is_formula(cell) else cell
+
+
+def _delimiters(name: str) -> str:
+    return ",\t;|" if ".csv" in name.lower() else "\t,;|"
 
 
 def _find(names: Sequence[str], column: str, where: str) -> int | None:
@@ -39,23 +72,28 @@ def _unused(name: str, taken: Sequence[str]) -> str:
 
 
 class JsonLines:
-    def __init__(self, lines: Iterator[str], name: str, column: str, option: str) -> None:
-        self.lines, self.name, self.column, self.option = lines, name, column, option
+    def __init__(self, lines: Iterator[str], name: str, column: str, option: str, report: Report) -> None:
+        self.lines, self.name, self.column, self.option, self.report = lines, name, column, option, report
 
     def __iter__(self) -> Iterator[tuple[Any, str]]:
         """Each row, and its text."""
         for number, line in enumerate(self.lines, 1):
-            self.where = where = f"{self.name}, line {number}"
-            if not line.strip():
-                continue
+            self.where = f"{self.name}, line {number}"
             try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                raise InputError(f"{where}: not a JSON object on one line") from None
-            text = self._field(row, self.column, self.option)
-            if not isinstance(text, str | None):
-                raise InputError(f"{where}: field {self.column!r} is not text")
-            yield row, text or ""
+                if line.strip():
+                    yield self._parse(line)
+            except InputError as error:
+                self.report(error)
+
+    def _parse(self, line: str) -> tuple[Any, str]:
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            raise InputError(f"{self.where}: not a JSON object on one line") from None
+        text = self._field(row, self.column, self.option)
+        if not isinstance(text, str | None):
+            raise InputError(f"{self.where}: field {self.column!r} is not text")
+        return row, text or ""
 
     def cell(self, row: dict[str, Any], column: str, option: str) -> str:
         """Another field of the last row, as a table would hold it."""
@@ -79,54 +117,100 @@ class JsonLines:
 
 
 class Delimited:
-    def __init__(self, head: list[str], rest: Iterator[str], name: str, column: str, option: str) -> None:
-        self.name, self.option = name, option
-        self.title, self.delimiter, self.header, self.index = self._find_header(head, column)
-        self.lines = chain(head[len(self.title) + 1 :], rest)
+    """A column's number, from 1, in place of its name says that the table has no header."""
 
-    def _find_header(self, head: list[str], column: str) -> tuple[list[str], str, list[str], int]:
+    def __init__(
+        self, head: list[str], rest: Iterator[str], name: str, column: str, option: str, report: Report
+    ) -> None:
+        self.name, self.option, self.report = name, option, report
+        self.headed = not column.isdecimal()
+        self.title, self.delimiter, self.header = (self._find_header if self.headed else self._number)(head, column)
+        self.index = self.index_of(column, option)
+        self.lines = chain(head[len(self.title) + self.headed :], rest)
+
+    def _find_header(self, head: list[str], column: str) -> tuple[list[str], str, list[str]]:
         for number, line in enumerate(head):
             # A header of one column has no separator, and then the first here is taken.
-            for delimiter in "\t,;|" if self.name.lower().endswith(".tsv") else ",\t;|":
-                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                if (index := _find(names, column, f"{self.name}, line {number + 1}")) is not None:
-                    return head[:number], delimiter, names, index
+            for delimiter in _delimiters(self.name):
+                names = split_cells(line, delimiter)
+                if _find(names, column, f"{self.name}, line {number + 1}") is not None:
+                    return head[:number], delimiter, names
         first = next((line for line in head if line.strip()), "")
         raise InputError(f"{self.name}: no column {column!r} (it starts {first[:80]!r}); name one with {self.option}")
 
+    def _number(self, head: list[str], column: str) -> tuple[list[str], str, list[str]]:
+        delimiter = find_delimiter(head, self.name) or _delimiters(self.name)[0]
+        widths = [len(split_cells(line, delimiter)) for line in head if line.strip()]
+        return [], delimiter, [str(i + 1) for i in range(max(set(widths), key=widths.count, default=1))]
+
+    def index_of(self, column: str, option: str) -> int:
+        if (index := _find(self.header, column, self.name)) is None:
+            raise InputError(f"{self.name}: no column {column!r} among {self.header}; name one with {option}")
+        return index
+
     def __iter__(self) -> Iterator[tuple[Any, str]]:
         """Each row, and its text."""
-        reader = csv.reader((f"{line}\n" for line in self.lines), delimiter=self.delimiter, strict=True)
-        width = len(self.header)
+        number, width = len(self.title) + self.headed + 1, len(self.header)
+        ahead: deque[str] = deque()  # lines that have been read, from the row's first on
         while True:
-            self.where = where = f"{self.name}, line {len(self.title) + reader.line_num + 2}"
-            try:
-                row = next(reader, None)
-            except csv.Error as error:
-                raise InputError(f"{where}: {error}; a cell that starts with a quote must be quoted whole") from None
-            if row is None:
+            ahead.extend(islice(self.lines, 0 if ahead else 1))
+            if not ahead:
                 return
-            if any(row[width:]):
+            self.where, used = f"{self.name}, line {number}", 1
+            try:
+                row, used = self._next_row(ahead)
+                if any(row[width:]):
+                    cause = f"{len(row)} cells in a table of {width} columns; quote cells with {self.delimiter!r}"
+                    raise InputError(f"{self.where}: {cause}")
+                row = [*row, *[""] * width][:width]
+                check_length(row[self.index], self.where)
+                yield row, row[self.index]
+            except InputError as error:
+                self.report(error)
+            number += used
+            for _ in range(used):
+                ahead.popleft()
+
+    def _next_row(self, ahead: deque[str]) -> tuple[list[str], int]:
+        """The cells, and how many lines they take."""
+
+        def lines() -> Iterator[str]:
+            yield from ahead
+            for line in self.lines:
+                ahead.append(line)
+                yield line
+
+        def unquoted(line: str) -> bool:
+            """Many programs write TSV without quoting, and then a text may start with a quote of its own."""
+            return self.delimiter == "\t" and line.count("\t") == len(self.header) - 1
+
+        reader = csv.reader((f"{line}\n" for line in lines()), delimiter=self.delimiter, strict=True)
+        try:
+            row = next(reader)
+        except csv.Error as error:
+            if not unquoted(ahead[0]):
                 raise InputError(
-                    f"{where}: {len(row)} cells under {width} headings; quote cells with {self.delimiter!r}"
-                )
-            row = [*row, *[""] * width][:width]
-            check_length(row[self.index], where)
-            yield row, row[self.index]
+                    f"{self.where}: {error}; a cell that starts with a quote must be quoted whole"
+                ) from None
+            return ahead[0].split("\t"), 1
+        if reader.line_num > 1 and len(self.header) > 1 and unquoted(ahead[0]) and unquoted(ahead[1]):
+            return ahead[0].split("\t"), 1
+        return row, reader.line_num
 
     def cell(self, row: list[str], column: str, option: str) -> str:
         """Another column of the last row."""
-        if (index := _find(self.header, column, self.name)) is None:
-            raise InputError(f"{self.name}: no column {column!r} among {self.header}; name one with {option}")
-        return row[index]
+        return row[self.index_of(column, option)]
 
     def write_header(self, out: TextIO, columns: Sequence[str]) -> None:
         out.writelines(f"{line}\n" for line in self.title)
-        self._write(out, [*self.header, *(_unused(name, self.header) for name in columns)])
+        if self.headed:
+            self._write(out, [*self.header, *(_unused(name, self.header) for name in columns)])
 
     def write_row(self, out: TextIO, row: list[str], cells: Sequence[str]) -> None:
-        # A spreadsheet would run a new cell that looks like a formula.
-        self._write(out, [*row, *(f"'{cell}" if _is_formula(cell) else cell for cell in cells)])
+        self._write(out, [*row, *map(as_text, cells)])
 
     def _write(self, out: TextIO, cells: list[str]) -> None:
         csv.writer(out, delimiter=self.delimiter, lineterminator="\n").writerow(cells)
+
+
+Table = JsonLines | Delimited
