@@ -58,9 +58,7 @@ def main(path: Path) -> None:
     differences = Counter(
         f"only prepare drops, by {a}" if a else f"only the chain drops, by {b}" for a, b in verdicts if a or b
     )
-    print(
-        f"of {len(verdicts):,} lines that either keeps, {differences.total() / len(verdicts):.1%} only one keeps:"
-    )
+    print(f"of {len(verdicts):,} lines that either keeps, {differences.total() / len(verdicts):.1%} only one keeps:")
     for name, count in differences.most_common():
         print(f"{count:8,} {name}")
 

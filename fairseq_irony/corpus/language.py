@@ -1,5 +1,6 @@
-"""Whether a line is English. langdetect decides, but only where the far faster py3langid has doubts."""
+"""Whether a line is English. langdetect decides, but only where two far faster tests have doubts."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -7,13 +8,24 @@ import py3langid
 from langdetect import PROFILES_DIRECTORY, DetectorFactory, LangDetectException
 
 _ENOUGH = 1000  # characters
+# Common in English, and no common word of another language in Latin letters.
+_PLAINLY_ENGLISH = frozenset(
+    """
+    about and are been but can can't day don't from get going good got had have how i'm it it's just know like love
+    much my not now out really she that that's the their them there they think this time today up what when who why
+    with would you you're your
+    """.split()  # noqa: SIM905
+)
 
 
-def is_english(text: str) -> bool:
-    if py3langid.classify(text[:_ENOUGH])[0] == "en":
+def is_english(words: Sequence[str]) -> bool:
+    if len(_PLAINLY_ENGLISH.intersection(words)) >= max(3, len(words) / 5):
+        return True
+    text = " ".join(words)[:_ENOUGH]
+    if py3langid.classify(text)[0] == "en":
         return True
     detector = _factory().create()
-    detector.append(text[:_ENOUGH])
+    detector.append(text)
     try:
         return bool(detector.detect() == "en")
     except LangDetectException:  # no letters

@@ -62,7 +62,7 @@ class Screen:
         length = sum(token[0].isalnum() or bool(_is_word(token)) for token in tokens)
         if not text or (steps.runs("length") and not steps.min_words <= length <= steps.max_words):
             return Line(tweet.where, raw, "length")
-        if steps.runs("english") and not self.is_english(" ".join(plain)):
+        if steps.runs("english") and not self.is_english(plain):
             return Line(tweet.where, raw, "english")
         ironic = True if tagged and tweet.ironic is None else tweet.ironic
         unfit = None if ironic else self._unfit_if_literal(tokens, plain)

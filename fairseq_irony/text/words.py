@@ -15,6 +15,7 @@ PLACEHOLDERS = URL, USER, HASHTAG, NUMBER, EMOJI, OTHER = (
     "<other>",
 )
 LONGEST_WORD = 40
+_PROTECTED = frozenset(PLACEHOLDERS)
 
 # Scripts that put no space between words. Each of their characters counts as a word.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
@@ -30,7 +31,8 @@ _JOINER = r"""
 """
 _TOKEN = regex.compile(
     rf"""
-      (?:[A-Za-z]{{3,8}}://|www\.){_ADDRESS}
+      [A-Za-z]++(?![^\ ])                     # most words, quickly
+    | (?:[A-Za-z]{{3,8}}://|www\.){_ADDRESS}
     | {_TAG}(?:[^\s<>]{{1,200}}+{_TAG})? | &\#?\w{{2,8}};
     | @{_LETTER}++ | \#\w++
     | {_EMOJI}
@@ -77,7 +79,7 @@ def split(text: str, english: bool = False) -> list[Word]:
     first = len(text) - len(text.lstrip())
     for match in _TOKEN.finditer(text, first, max(first, len(text.rstrip()))):
         form = _form(match[0][:200], english)
-        words.append(Word(form, match.start(), match.end(), form in PLACEHOLDERS))
+        words.append(Word(form, match.start(), match.end(), form in _PROTECTED))
     return _protect_names(text, words) if english else words
 
 
