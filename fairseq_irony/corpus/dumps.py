@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from fairseq_irony.errors import InputError, Report
 from fairseq_irony.text import tables
+from fairseq_irony.text.labelled import label_key
 from fairseq_irony.text.lines import read_lines, suffix_of
 
 _TEXT_NAMES = ("full_text", "text", "tweet", "tweet text", "tweet_text", "content", "body", "sentence", "comment")
 _IRONY_NAMES = ("ironic", "sarcastic", "is_ironic", "is_sarcastic", "irony", "sarcasm")
 _SAYS_IRONIC = re.compile(r"iron(y|ic)|sarcas(m|tic)")
 _SAYS_LITERAL = re.compile(r"literal|(not?|non)[ _-]?(iron(y|ic)|sarcas(m|tic))")
-_YES, _NO = re.compile(r"1([.,]0+)?|true|yes"), re.compile(r"0([.,]0+)?|false|no|regular")
+_YES, _NO = re.compile(r"1|true|yes"), re.compile(r"0|false|no|regular")
 
 
 class Tweet(NamedTuple):
@@ -60,7 +61,7 @@ class Dump:
 
 def _is_ironic(label: str, where: str) -> bool | None:
     """None for an empty cell, which leaves the line to the classifier."""
-    word = label.strip().lower()
+    word = label_key(label)
     for answer, patterns in (True, (_YES, _SAYS_IRONIC)), (False, (_NO, _SAYS_LITERAL)):
         if any(pattern.fullmatch(word) for pattern in patterns):
             return answer
@@ -79,7 +80,9 @@ def _fields(head: list[str]) -> list[str]:
 
 def _text_column(head: list[str], path: Path) -> str | None:
     """A column with a usual name for tweets, or else the one with most words. None if the file is no table."""
-    if tables.is_json(head):
+    if tables.is_json(head, str(path)) and any(map(str.strip, head)):
+        if not _fields(head):
+            raise InputError(f"{path}: not JSON lines, which hold an object on each line")
         if name := next((name for name in _TEXT_NAMES if name in _fields(head)), None):
             return name
         raise InputError(f"{path}: none of the fields {_fields(head)} is a usual one for text; name it with --column")
@@ -103,6 +106,6 @@ def _label_column(head: list[str], table: tables.Table) -> str | None:
     if named := next((name for name in _IRONY_NAMES if name in names), None):
         return named
     says = re.compile(
-        rf'(^|[,;|\t]|: )"?({_SAYS_IRONIC.pattern}|{_SAYS_LITERAL.pattern})"?($|[,;|\t}}])', re.IGNORECASE
+        rf'(^|[,;:|\t]) *"?({_SAYS_IRONIC.pattern}|{_SAYS_LITERAL.pattern})"? *($|[,;|\t}}])', re.IGNORECASE
     )
     return "label" if "label" in names and any(map(says.search, head)) else None

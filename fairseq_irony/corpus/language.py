@@ -1,4 +1,4 @@
-"""Whether a line is English. langdetect decides, but only where two far faster tests have doubts."""
+"""Whether a line is English. langdetect decides, but only where two far faster tests disagree."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -19,11 +19,14 @@ _PLAINLY_ENGLISH = frozenset(
 
 
 def is_english(words: Sequence[str]) -> bool:
-    if len(_PLAINLY_ENGLISH.intersection(words)) >= max(3, len(words) / 5):
+    plain = len(_PLAINLY_ENGLISH.intersection(words))
+    if plain >= max(2, len(words) / 6):
         return True
     text = " ".join(words)[:_ENOUGH]
     if py3langid.classify(text)[0] == "en":
         return True
+    if not plain:  # both faster tests agree
+        return False
     detector = _factory().create()
     detector.append(text)
     try:

@@ -54,7 +54,7 @@ class PaperForm:
             hashtags += word.form == words.HASHTAG
             kind = words.OTHER if word.form == words.HASHTAG and hashtags > _MOST_HASHTAGS else word.form
             restored = self._restore(text[word.start : word.end], kind)
-            if tokens[-1:] != [words.NUMBER] or restored not in (("am",), ("pm",)):  # 6 pm is one time
+            if restored not in (("am",), ("pm",)) or tokens[-1:] != [words.NUMBER]:  # 6 pm is one time
                 tokens += restored
         return tokens
 

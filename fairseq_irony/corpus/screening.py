@@ -19,7 +19,7 @@ from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.text import words
 
 _CHUNK = 500  # lines
-_is_word = re.compile(r"[\w<#@]\w").match
+_is_other_word = re.compile(r"\d|[<#@$€£_]\w").match
 
 
 class Line(NamedTuple):
@@ -55,24 +55,22 @@ class Screen:
         line = words.split(text)
         tokens = self.paper_form(text, line)
         plain = [token for token in tokens if token[0].isalpha()]
-        # As typed, a copy may differ in its hashtags, and once normalised, in its spelling.
-        keys = frozenset(map(_hash, [copies.key(text, line), copies.letters(plain) or text]))
         if keys_only:
-            return Line(tweet.where, text, keys=keys)
-        length = sum(token[0].isalnum() or bool(_is_word(token)) for token in tokens)
+            return Line(tweet.where, text, keys=_keys(text, line, plain))
+        length = len(plain) + sum(bool(_is_other_word(token)) for token in tokens if not token[0].isalpha())
         if not text or (steps.runs("length") and not steps.min_words <= length <= steps.max_words):
             return Line(tweet.where, raw, "length")
         if steps.runs("english") and not self.is_english(plain):
             return Line(tweet.where, raw, "english")
         ironic = True if tagged and tweet.ironic is None else tweet.ironic
         unfit = None if ironic else self._unfit_if_literal(tokens, plain)
-        return Line(tweet.where, text, None, ironic, " ".join(tokens), keys, unfit)
+        return Line(tweet.where, text, None, ironic, " ".join(tokens), _keys(text, line, plain), unfit)
 
     def _unfit_if_literal(self, tokens: list[str], plain: list[str]) -> str | None:
         """A literal line can be made ironic only if it states a feeling."""
         if self.steps.runs("questions") and is_question(tokens):
             return "questions"
-        if self.steps.runs("polarity") and not any(abs(polarity(word)) >= self.steps.polarity for word in plain):
+        if self.steps.runs("polarity") and max(map(polarity, plain), default=0) < self.steps.polarity:
             return "polarity"
         return None
 
@@ -83,10 +81,11 @@ def is_question(tokens: list[str]) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def polarity(word: str) -> float:
+    """How strongly positive or negative the word is, from 0 to 1."""
     from textblob import TextBlob
     from textblob.en import sentiment
 
-    return float(TextBlob(word).polarity) if word.lower() in sentiment else 0.0
+    return abs(float(TextBlob(word).polarity)) if word.lower() in sentiment else 0.0
 
 
 def screen(tweets: Iterable[Tweet], steps: Steps, workers: int, keys_only: bool = False) -> Iterator[Line]:
@@ -122,5 +121,7 @@ def _screen_chunk(chunk: list[Tweet], steps: Steps, keys_only: bool) -> list[Lin
     return [screen_one(tweet, keys_only) for tweet in chunk]
 
 
-def _hash(key: str) -> int:
-    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest())
+def _keys(text: str, line: list[words.Word], plain: list[str]) -> frozenset[int]:
+    """As typed, a copy may differ in its hashtags, and once normalised, in its spelling."""
+    keys = {copies.key(text, line), copies.letters(plain) or text}
+    return frozenset(int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) for key in keys)

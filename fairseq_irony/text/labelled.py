@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.text.tables import open_table
@@ -38,7 +39,7 @@ def find_classes(examples: Sequence[Example]) -> list[str]:
     """The labels in order, so that of two the positive is second: 0,1 or literal,ironic or not spam,spam."""
     found: dict[str, str] = {}
     for example in examples:
-        found.setdefault(_key(example.label), example.label)
+        found.setdefault(label_key(example.label), example.label)
         if len(found) > MOST_CLASSES:
             raise InputError(f"{example.where}: over {MOST_CLASSES} labels; for scores, give --regression-target")
     if len(found) < 2:
@@ -48,16 +49,16 @@ def find_classes(examples: Sequence[Example]) -> list[str]:
 
 def parse_classes(names: str) -> list[str]:
     classes = [name.strip() for name in names.split(",")]
-    if len(classes) < 2 or not all(classes) or len(set(map(_key, classes))) < len(classes):
+    if len(classes) < 2 or not all(classes) or len(set(map(label_key, classes))) < len(classes):
         raise InputError(f"--labels takes two or more different names, as in literal,ironic, not {names!r}")
     return classes
 
 
 def class_indices(examples: Iterable[Example], classes: Sequence[str]) -> list[int]:
-    index = {_key(name): i for i, name in enumerate(classes)}
+    index = {label_key(name): i for i, name in enumerate(classes)}
     indices = []
     for example in examples:
-        if (key := _key(example.label)) not in index:
+        if (key := label_key(example.label)) not in index:
             raise InputError(f"{example.where}: unknown label {example.label!r}; the labels are {', '.join(classes)}")
         indices.append(index[key])
     return indices
@@ -74,6 +75,6 @@ def score(example: Example) -> float:
     raise InputError(f"{example.where}: the score {example.label!r} is not a number like -2.5")
 
 
-def _key(label: str) -> str:
-    """Spreadsheets change a label's case, and write 1 as 1.0."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(label.casefold().split()))
+def label_key(label: str) -> str:
+    """People vary a label's case and end it with a full stop, and spreadsheets write 1 as 1.0."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(normalize("NFKC", label).casefold().split()).removesuffix("."))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from fairseq_irony.errors import InputError, Report, stop
-from fairseq_irony.text.lines import check_length, name_of, read_lines
+from fairseq_irony.text.lines import check_length, name_of, read_lines, suffix_of
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 HEADER_WITHIN = 20  # lines; those above it are a title
@@ -24,13 +24,13 @@ def open_table(path: Path | None, column: str, option: str = "--column") -> "Tab
 
 def table_of(lines: Iterator[str], name: str, column: str, option: str, report: Report = stop) -> "Table":
     head = list(islice(lines, HEADER_WITHIN))
-    if is_json(head):
+    if is_json(head, name):
         return JsonLines(chain(head, lines), name, column, option, report)
     return Delimited(head, lines, name, column, option, report)
 
 
-def is_json(head: Sequence[str]) -> bool:
-    return bool(re.match(r'\s*\{\s*["}]', "".join(head)))
+def is_json(head: Sequence[str], name: str) -> bool:
+    return suffix_of(Path(name)) in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*\{\s*["}]', "".join(head)))
 
 
 def find_delimiter(lines: Sequence[str], name: str) -> str | None:
