@@ -4,6 +4,7 @@ Each line joins the first half of one tweet in FILE to the second half of anothe
 Memory is the sum over all of its processes, with shared pages counted once. Linux only.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -34,7 +35,7 @@ def main(path: Path, sizes: list[int]) -> None:
                 for _ in range(size):
                     first, second = rng.choices(tweets, k=2)
                     print(*first[: len(first) // 2], *second[len(second) // 2 :], file=file)
-            start, peak = time.perf_counter(), 0.0
+            start, cpu_start, peak = time.perf_counter(), sum(os.times()[2:4]), 0.0
             command = ["fairseq-irony", "prepare", f"{folder}/raw.txt", "--out", f"{folder}/out"]
             with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
                 while process.poll() is None:
@@ -42,7 +43,8 @@ def main(path: Path, sizes: list[int]) -> None:
                     time.sleep(0.5)
             if process.returncode:
                 sys.exit(process.returncode)
-            print(f"{size:10,} lines {time.perf_counter() - start:8.1f} s {peak:8.0f} MB", flush=True)
+            wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu_start
+            print(f"{size:10,} lines {wall:8.1f} s {cpu:8.1f} CPU s {peak:8.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -174,24 +174,16 @@ def test_the_model_learns_under_stock_sentence_prediction(backbone, tmp_path):
     for side in "input0", "label":
         prefixes = ["--trainpref", tmp_path / f"train.{side}", "--validpref", tmp_path / f"valid.{side}"]
         run("fairseq-preprocess", "--only-source", *prefixes, "--destdir", tmp_path / "bin" / side)
-    stock = [tmp_path / "bin", "--user-dir", "fairseq_irony", "--batch-size", 32]
-    run(
-        *(
-            "fairseq-train",
-            *stock,
-            "--task",
-            "sentence_prediction",
-            "--criterion",
-            "sentence_prediction",
-            "--num-classes",
-            2,
-            "--init-token",
-            0,
-        ),
-        *("--arch", "rcnn_roberta", "--backbone", backbone, "--lr", 0.004, "--save-dir", tmp_path, "--num-workers", 0),
-    )
-    result = run("fairseq-validate", *stock, "--path", tmp_path / "checkpoint_best.pt", "--log-format", "json")
-    assert float(last_validation(result)["valid_accuracy"]) > 95
+    command = [
+        *("fairseq-train", tmp_path / "bin", "--user-dir", "fairseq_irony", "--task", "sentence_prediction"),
+        *("--criterion", "sentence_prediction", "--num-classes", 2, "--init-token", 0, "--num-workers", 0),
+        *("--arch", "rcnn_roberta", "--backbone", backbone, "--batch-size", 32, "--lr", 0.004),
+        *("--save-dir", tmp_path, "--no-epoch-checkpoints", "--log-format", "json"),
+    ]
+    run(*command, "--max-epoch", 4)
+    resumed = run(*command)
+    assert "Loaded checkpoint" in resumed.stdout
+    assert float(last_validation(resumed)["valid_accuracy"]) > 95
 
 
 def test_a_mistake_in_training_is_named(data, tmp_path):
