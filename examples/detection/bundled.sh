@@ -10,7 +10,7 @@ if [ "$name" = small ]; then
     model=(--arch text_cnn --vocab-size 12000 --embed-dim 128 --embed-path "$run/embeddings.txt" --embed-dropout 0.3)
     model+=(--filter-widths 1,2,3,5 --batch-size 50)
     broad=(--lr 0.001 --max-update 4000 --total-num-update 4000)
-    judged=(--lr 0.0005 --max-update 400 --total-num-update 400)
+    judged=(--lr 0.001 --max-update 550 --total-num-update 550)
 else
     model=(--arch rcnn_roberta --adapter-rank 8 --batch-size 24)
     broad=(--lr 0.0005 --max-update 1700 --total-num-update 1700)
@@ -28,6 +28,12 @@ train() {
 train broad "${broad[@]}"
 train judged "${judged[@]}" --finetune-from-model "$run/$name/broad/checkpoint_last.pt" \
     --best-checkpoint-metric auc --maximize-best-checkpoint-metric
+trained=$run/$name/judged/checkpoint_best.pt
+if [ "$name" = detector ]; then
+    train sincere --lr 0.0002 --warmup-updates 10 --max-update 150 --total-num-update 150 \
+        --finetune-from-model "$trained" --disable-validation
+    trained=$run/$name/sincere/checkpoint_last.pt
+fi
 
-fairseq-irony export "$run/$name/judged/checkpoint_best.pt" --out "$run/$name.pt" --half \
+fairseq-irony export "$trained" --out "$run/$name.pt" --half \
     --calibrate "$run/tables/$name/judged/valid.tsv"

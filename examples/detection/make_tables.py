@@ -31,19 +31,33 @@ BROAD = {  # labelled by a hashtag, by the corpus's subject, or as one side of a
 JUDGED = ["semeval2018/a/train.tsv", "isarcasmeval/train.tsv"]  # people judged each of these tweets
 REPHRASED = "isarcasmeval/train.literal-ironic.literal"
 REPLAYED = 3_000  # broad rows in the second stage, so that it does not forget sincere praise
+SINCERE = 1_800
 _YELP_SPACE = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 
-def split(corpora: Corpora, name: str, rng: Random) -> tuple[list[Row], list[Row]]:
+def tidied(rows: list[Row]) -> list[Row]:
+    """Yelp as it was typed, or the spaces before its punctuation would mark a line as sincere."""
+    return [(_YELP_SPACE.sub("", text).replace("_num_", "5"), label) for text, label in rows]
+
+
+def split(corpora: Corpora, name: str, rng: Random, tidy: bool = True) -> tuple[list[Row], list[Row]]:
     """Distinct training rows and validation rows, shuffled. A text falls on one side whichever corpus has it."""
     rows = corpora.training(name)
-    if name.startswith("yelp"):  # or the spaces before its punctuation would mark a line as sincere
-        rows = [(_YELP_SPACE.sub("", text).replace("_num_", "5"), label) for text, label in rows]
+    if tidy and name.startswith("yelp"):
+        rows = tidied(rows)
     distinct = {key(text): (text, label if label == "ironic" else "literal") for text, label in rows}
     parts: tuple[list[Row], list[Row]] = [], []
     for text_key in rng.sample(list(distinct), len(distinct)):
         parts[crc32(text_key.encode()) % 10 == 0].append(distinct[text_key])
     return parts
+
+
+def sincere(corpora: Corpora, judged: list[Row]) -> list[Row]:
+    """Reviews, half of them as tokenised, beside as many earlier rows. Without them, one review in nine is flagged."""
+    rng = Random(2)
+    reviews = [row for name in BROAD if name.startswith("yelp") for row in split(corpora, name, rng, tidy=False)[0]]
+    rows = rng.sample(reviews, SINCERE)
+    return tidied(rows[::2]) + rows[1::2] + rng.sample(judged, SINCERE)
 
 
 def main(corpora: Corpora, out: Path) -> None:
@@ -62,7 +76,12 @@ def main(corpora: Corpora, out: Path) -> None:
     valid += [row for name, counts in BROAD.items() for row in parts[name][1][: counts[2]]]
     for column, model in enumerate(["detector", "small"]):
         broad = [row for name, counts in BROAD.items() for row in parts[name][0][: counts[column]]]
-        for stage, rows in ("broad", broad + judged), ("judged", judged + rng.sample(broad, REPLAYED)):
+        stages = {"broad": broad + judged, "judged": judged + rng.sample(broad, REPLAYED)}
+        if model == "small":
+            stages["judged"] += parts[JUDGED[0]][0]
+        else:
+            stages["sincere"] = sincere(corpora, stages["judged"])
+        for stage, rows in stages.items():
             write(out / model / stage / "train.tsv", rows)
             write(out / model / stage / "valid.tsv", valid)
             print(f"{model}, {stage}: {len(rows):,} rows, {sum(label == 'ironic' for _, label in rows):,} ironic")

@@ -53,7 +53,8 @@ def _from_pretrained(name: str, local_files_only: bool) -> tuple[nn.Module, Any]
     from transformers import AutoModel, AutoTokenizer
 
     options = {"local_files_only": local_files_only, "trust_remote_code": False}
-    encoder = AutoModel.from_pretrained(name, **options)
+    # Where peft is installed, transformers would ask the hub for its adapters even so.
+    encoder = AutoModel.from_pretrained(name, adapter_kwargs={"local_files_only": local_files_only}, **options)
     tokenizer = getattr(AutoTokenizer.from_pretrained(name, **options), "backend_tokenizer", None)
     # Without its files, transformers makes a tokenizer of special symbols alone.
     if tokenizer is None or tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
