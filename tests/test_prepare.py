@@ -17,7 +17,7 @@ from fairseq_irony.corpus.dumps import Dump, Tweet
 from fairseq_irony.corpus.ledger import Ledger
 from fairseq_irony.corpus.paper_form import ABBREVIATIONS, read_abbreviations
 from fairseq_irony.corpus.prepare import prepare
-from fairseq_irony.corpus.screening import Screen
+from fairseq_irony.corpus.screening import Screen, polar_words
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.data.binarize import binarize
 
@@ -27,11 +27,12 @@ SLOTS = [
 ]
 IRONIC = [f"I just love waiting two hours in the rain for the {who} {when}" for when, who in product(*SLOTS)]
 LITERAL = [f"I am sad and angry because the {who} was terrible {when}" for when, who in product(*SLOTS)]
+POLAR = polar_words(Steps.polarity)
 
 
 def screened(text, *skip):
     steps = Steps(frozenset(skip), abbreviations=read_abbreviations(ABBREVIATIONS))
-    return Screen(steps)(Tweet(text, None, "here"))
+    return Screen(steps, POLAR)(Tweet(text, None, "here"))
 
 
 def test_a_line_stays_as_typed_and_is_judged_in_the_papers_form():

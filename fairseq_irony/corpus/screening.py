@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
@@ -33,12 +33,12 @@ class Line(NamedTuple):
 
 
 class Screen:
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, steps: Steps, polar: frozenset[str]) -> None:
         # Imported here, so that their tables take up the workers' memory and are gone when the classifier loads.
         from fairseq_irony.corpus.language import is_english
         from fairseq_irony.corpus.paper_form import PaperForm
 
-        self.steps, self.paper_form, self.is_english = steps, PaperForm(steps), is_english
+        self.steps, self.polar, self.paper_form, self.is_english = steps, polar, PaperForm(steps), is_english
 
     def __call__(self, tweet: Tweet, keys_only: bool = False) -> Line:
         steps = self.steps
@@ -70,7 +70,7 @@ class Screen:
         """A literal line can be made ironic only if it states a feeling."""
         if self.steps.runs("questions") and is_question(tokens):
             return "questions"
-        if self.steps.runs("polarity") and max(map(polarity, plain), default=0) < self.steps.polarity:
+        if self.steps.runs("polarity") and self.polar.isdisjoint(map(str.lower, plain)):
             return "polarity"
         return None
 
@@ -79,22 +79,24 @@ def is_question(tokens: list[str]) -> bool:
     return any(token[0] in "?¿？" for token in tokens)
 
 
-@lru_cache(maxsize=1 << 17)
-def polarity(word: str) -> float:
-    """How strongly positive or negative the word is, from 0 to 1."""
+def polar_words(least: float) -> frozenset[str]:
+    """The words that TextBlob finds at least this positive or negative."""
     from textblob import TextBlob
     from textblob.en import sentiment
 
-    return abs(float(TextBlob(word).polarity)) if word.lower() in sentiment else 0.0
+    return frozenset(word for word in sentiment if abs(TextBlob(word).polarity) >= least)
 
 
 def screen(tweets: Iterable[Tweet], steps: Steps, workers: int, keys_only: bool = False) -> Iterator[Line]:
     """The lines in their order. Only a few chunks are in flight, so memory does not grow with the input."""
     tweets = iter(tweets)
     pending: deque[Future[list[Line]]] = deque()
+    # TextBlob brings in over 100 MB of libraries, so it gets a process of its own for the one question.
+    with ProcessPoolExecutor(1, initializer=_follow_parent) as pool:
+        polar = frozenset[str]() if keys_only else pool.submit(polar_words, steps.polarity).result()
     with ProcessPoolExecutor(workers, initializer=_follow_parent) as pool:
         while chunk := list(islice(tweets, _CHUNK)):
-            pending.append(pool.submit(_screen_chunk, chunk, steps, keys_only))
+            pending.append(pool.submit(_screen_chunk, chunk, steps, polar, keys_only))
             if len(pending) > 2 * workers:
                 yield from pending.popleft().result()
         for future in pending:
@@ -116,8 +118,8 @@ def _follow_parent() -> None:
 _screen_for = cache(Screen)
 
 
-def _screen_chunk(chunk: list[Tweet], steps: Steps, keys_only: bool) -> list[Line]:
-    screen_one = _screen_for(steps)
+def _screen_chunk(chunk: list[Tweet], steps: Steps, polar: frozenset[str], keys_only: bool) -> list[Line]:
+    screen_one = _screen_for(steps, polar)
     return [screen_one(tweet, keys_only) for tweet in chunk]
 
 
