@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import time
+from functools import partial
 from itertools import product
 
 import pytest
@@ -200,7 +201,9 @@ def test_a_failed_run_leaves_the_old_corpus_whole(tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_leaves_no_corpus(tmp_path, stop):
     command = ["fairseq-irony", "prepare", "/dev/stdin", "--out", tmp_path / "text"]
-    with subprocess.Popen(command, env=ENV, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores Ctrl-C
+    with subprocess.Popen(command, env=ENV, preexec_fn=interruptible, **pipes) as process:
         print(*IRONIC * 40, sep="\n", file=process.stdin, flush=True)
         while not any(tmp_path.iterdir()):
             assert process.poll() is None

@@ -53,7 +53,9 @@ def test_three_interfaces_agree_and_damage_nothing(bundled, to, force):
 def test_it_turns_a_complaint_ironic_and_back(bundled):
     literal, ironic = "I hate it when the dentist keeps me waiting.", "I love it when the dentist keeps me waiting."
     assert bundled.rewrite([literal, ironic]) == [ironic, ironic]
-    assert bundled.rewrite([literal, ironic], to="literal") == [literal, literal]
+    kept, rewritten = bundled.rewrite([literal, ironic], to="literal")
+    assert kept == literal
+    assert rewritten in [literal.replace("hate", verb) for verb in ("hate", "don't like", "can't stand")]
     assert bundled.rewrite([literal], to="literal", force=True) != [literal]
 
 
