@@ -8,8 +8,9 @@ from pathlib import Path
 
 from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
 from fairseq_irony.text.lines import read_lines
+from fairseq_irony.text.settings import IRONY
 
-LABELS = ("literal", "ironic")
+LABELS = IRONY
 
 
 def run(main: Callable[[Path, Path], None]) -> None:
@@ -39,11 +40,11 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.write_text("".join(f"{line}\n" for line in map(tidy, lines) if line), encoding="utf-8")
 
 
-def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]]) -> None:
+def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]], name: str = "literal-ironic") -> None:
     """Each pair is a literal line and its ironic form."""
     whole = [pair for pair in pairs if all(map(tidy, pair))]
     for side, style in enumerate(LABELS):
-        write_lines(out / f"{split}.literal-ironic.{style}", (pair[side] for pair in whole))
+        write_lines(out / f"{split}.{name}.{style}", (pair[side] for pair in whole))
 
 
 def write_table(path: Path, rows: Iterable[tuple[str, str]]) -> None:

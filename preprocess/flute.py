@@ -9,10 +9,18 @@ from fairseq_irony.text.lines import read_lines
 
 
 def main(raw: Path, out: Path) -> None:
-    for split in "train", "test":
-        rows = [json.loads(line) for line in read_lines(raw / "flute-sarcasm" / f"sarcasm_{split}.jsonl")]
+    paths = {split: raw / "flute-sarcasm" / f"sarcasm_{split}.jsonl" for split in ("train", "test")}
+    splits = {split: list(map(json.loads, read_lines(path))) for split, path in paths.items()}
+    for split, rows in splits.items():
         write_pairs(out, split, ((r["premise"], r["hypothesis"]) for r in rows if r["label"] == "Contradiction"))
         write_lines(out / f"{split}.literal", (r["hypothesis"] for r in rows if r["label"] == "Entailment"))
+
+    # The two hypotheses of one premise often differ in a single word.
+    tested = {r["premise"] for r in splits["test"]}
+    rows = [r for r in splits["train"] if r["premise"] not in tested]
+    literal = {r["premise"]: r["hypothesis"] for r in rows if r["label"] == "Entailment"}
+    sarcastic = (r for r in rows if r["label"] == "Contradiction" and r["premise"] in literal)
+    write_pairs(out, "train", ((literal[r["premise"]], r["hypothesis"]) for r in sarcastic), "hypotheses")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def test_files_shorter_than_a_byte_order_mark(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [(b"caf\xe9", "not UTF-8"), (b"a\0b", "not UTF-8"), (b"a" * (LONGEST_LINE + 1), "longer")],
+    [("Привет".encode("cp1251"), "not UTF-8"), (b"a\0b", "not UTF-8"), (b"a" * (LONGEST_LINE + 1), "longer")],
     ids=["latin", "nul", "long"],
 )
 def test_an_unreadable_line_is_named(tmp_path, line, cause):

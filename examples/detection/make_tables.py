@@ -1,6 +1,5 @@
 """The tables of each benchmark, and the mixes that the bundled detectors learn from: make_tables.py CORPORA OUT"""
 
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from zlib import crc32
 from corpora import Corpora, Row, read, write
 
 from fairseq_irony.corpus.copies import key
+from fairseq_irony.text.english import detokenised
 
 BENCHMARKS = ["semeval2018/a", "semeval2018/b", "riloff", "sarc", "semeval2015", "isarcasmeval"]
 
@@ -32,12 +32,11 @@ JUDGED = ["semeval2018/a/train.tsv", "isarcasmeval/train.tsv"]  # people judged 
 REPHRASED = "isarcasmeval/train.literal-ironic.literal"
 REPLAYED = 3_000  # broad rows in the second stage, so that it does not forget sincere praise
 SINCERE = 1_800
-_YELP_SPACE = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 
 def tidied(rows: list[Row]) -> list[Row]:
     """Yelp as it was typed, or the spaces before its punctuation would mark a line as sincere."""
-    return [(_YELP_SPACE.sub("", text).replace("_num_", "5"), label) for text, label in rows]
+    return [(detokenised(text).replace("_num_", "5"), label) for text, label in rows]
 
 
 def split(corpora: Corpora, name: str, rng: Random, tidy: bool = True) -> tuple[list[Row], list[Row]]:

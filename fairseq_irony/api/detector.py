@@ -8,19 +8,15 @@ import torch
 
 from fairseq_irony import pretrained
 from fairseq_irony.api import loading
-from fairseq_irony.decoding.labels import Verdict, classify_texts, text_logits
+from fairseq_irony.decoding.labeller import Labeller
+from fairseq_irony.decoding.labels import Verdict, text_logits
 from fairseq_irony.errors import InputError
-from fairseq_irony.evaluation.calibration import fit_calibration
-from fairseq_irony.models.classifier import Classifier
-from fairseq_irony.tasks.text_classification import TextClassificationTask
+from fairseq_irony.evaluation.calibration import fit_calibration, fit_threshold
 from fairseq_irony.text import labelled
 
 
-class Detector:
+class Detector(Labeller):
     """`Detector.load().probability(["Oh great, more rain."])`"""
-
-    def __init__(self, task: TextClassificationTask, model: Classifier) -> None:
-        self.task, self.model = task, model
 
     @classmethod
     def load(
@@ -33,14 +29,8 @@ class Detector:
 
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
         """
-        path = pretrained.SMALL_DETECTOR if path == "small" else path or pretrained.DETECTOR
         overrides = {"backbone": str(backbone)} if backbone else {}
-        return cls(*loading.load(path, "text_classification", device, **overrides))
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """The classes, in order. A model of a real-valued score has none."""
-        return tuple(self.task.labels)
+        return cls(*loading.load(pretrained.classifier_path(path), "text_classification", device, **overrides))
 
     def probability(self, texts: Iterable[str], label: str | None = None) -> list[float]:
         """For each text, the probability of `label`: by default the second of two, here ironic. A blank gets 0."""
@@ -53,23 +43,34 @@ class Detector:
         return [verdict.probabilities.get(label, 0.0) for verdict in self.detect(texts)]
 
     def detect(self, texts: Iterable[str], threshold: float | None = None) -> list[Verdict]:
-        """Each text's label, score and probabilities. Of two labels, the second needs `threshold`, by default 0.5."""
+        """Each text's label, score and probabilities. `threshold` takes the place of the model's own."""
         if threshold is not None and len(self.labels) != 2:
             raise InputError("a threshold needs a model with two labels")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
-        return classify_texts(self.model, self.labels, loading.checked(texts), 0.5 if threshold is None else threshold)
+        return super().detect(loading.checked(texts), threshold)
 
     def calibration(self, table: Path) -> dict[str, torch.Tensor]:
         """The weights that make the probabilities true of a held-out table, whose columns are named as in training."""
+        scale, shift = fit_calibration(*self._held_out(table))
+        return {
+            "logit_scale": self.model.logit_scale.cpu() * scale,
+            "logit_shift": self.model.logit_shift.cpu() * scale + shift,
+        }
+
+    def best_threshold(self, table: Path) -> float:
+        """The threshold that tells the two classes of a held-out table apart best."""
+        if len(self.labels) != 2:
+            raise InputError("a threshold needs a model with two labels")
+        logits, targets = self._held_out(table)
+        return fit_threshold(logits.softmax(dim=1)[:, 1], targets)
+
+    def _held_out(self, table: Path) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits and the classes of a table's rows."""
         if not self.labels:
             raise InputError("a model of a real-valued score has no probabilities to calibrate")
         examples = labelled.read_examples(table, self.task.cfg.text_column, self.task.cfg.label_column)
         targets = labelled.class_indices(examples, self.labels)
         if missing := [label for index, label in enumerate(self.labels) if index not in targets]:
             raise InputError(f"{table}: no row has the label {missing[0]!r}, so it cannot be calibrated")
-        scale, shift = fit_calibration(text_logits(self.model, [e.text for e in examples]), torch.tensor(targets))
-        return {
-            "logit_scale": self.model.logit_scale.cpu() * scale,
-            "logit_shift": self.model.logit_shift.cpu() * scale + shift,
-        }
+        return text_logits(self.model, [e.text for e in examples]), torch.tensor(targets)

@@ -14,13 +14,15 @@ from fairseq_irony.text.lines import check_length
 def load(path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> tuple[Any, Any]:
     """The task and its model, ready to predict on `device`: by default a GPU if there is one."""
     (model,), _, task = load_models([str(path)], overrides, task_name=task_name)
-    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        model.to(device)
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"device {device!r} is not available") from None
-    model.make_generation_fast_()
+    model.to(find_device(device)).make_generation_fast_()
     return task, model
+
+
+def find_device(name: str | None) -> torch.device:
+    try:
+        return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"device {name!r} is not available") from None
 
 
 def checked(texts: Iterable[str]) -> list[str]:

@@ -20,9 +20,12 @@ FORMAT = 1
 TRUSTED = {
     "task": ("dual_style", "text_classification", "sentence_prediction"),
     "model": ("dual_editor", "dual_transformer", "rcnn_roberta", "text_cnn", "text_lstm"),
-    "criterion": ("denoise_backtranslate", "classification", "sentence_prediction"),
+    "criterion": ("denoise_backtranslate", "style_reinforce", "classification", "sentence_prediction"),
 }
-_LOCAL_PATHS = ("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "start_from")
+_LOCAL_PATHS = (
+    *("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "start_from"),
+    *("judge", "style_classifier", "sentiment_classifiers"),
+)
 
 
 def require_file(path: str | Path) -> None:
@@ -67,8 +70,17 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
     return state
 
 
-def export(checkpoint: Path, out: Path, half: bool = False, changed: dict[str, torch.Tensor] | None = None) -> None:
-    """Copy a training checkpoint without its optimiser state or the paths of the machine it ran on."""
+def export(
+    checkpoint: Path,
+    out: Path,
+    half: bool = False,
+    changed: dict[str, torch.Tensor] | None = None,
+    task_state: dict[str, Any] | None = None,
+) -> None:
+    """Copy a training checkpoint without its optimiser state or the paths of the machine it ran on.
+
+    `changed` weights and `task_state` entries take the place of the checkpoint's own.
+    """
     state = read(checkpoint)
     if out.exists() and out.samefile(checkpoint):
         raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
@@ -84,7 +96,7 @@ def export(checkpoint: Path, out: Path, half: bool = False, changed: dict[str, t
     slim = {
         "cfg": config,
         "model": weights,
-        "task_state": state["task_state"],
+        "task_state": state["task_state"] | (task_state or {}),
         # --finetune-from-model reads these two.
         "optimizer_history": state["optimizer_history"][-1:],
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},

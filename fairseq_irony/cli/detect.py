@@ -13,7 +13,7 @@ def detect(
         str | None, typer.Option(metavar="PATH|small", help="A checkpoint, or the bundled one that needs no download.")
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="The probability from which a line is ironic; by default 0.5.")
+        float | None, typer.Option(metavar="P", help="The probability from which a line is ironic; usually 0.5.")
     ] = None,
     as_json: options.AsJson = False,
     column: options.Column = None,

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony.errors import InputError
+
 
 def export(
     checkpoint: Annotated[Path, typer.Argument(help="A checkpoint from fairseq-train.")],
@@ -11,10 +13,16 @@ def export(
     calibrate: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Fit a classifier's probabilities to this held-out table.")
     ] = None,
+    fit_threshold: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Store the threshold that best splits this held-out table.")
+    ] = None,
 ) -> None:
     """Copy a checkpoint for sharing, without its optimiser state or this machine's paths."""
+    if calibrate and fit_threshold:
+        raise InputError("give --calibrate or --fit-threshold; for both, export twice in that order")
     from fairseq_irony.api import training
     from fairseq_irony.api.detector import Detector
 
     weights = Detector.load(checkpoint).calibration(calibrate) if calibrate else {}
-    training.export(checkpoint, out, half, weights)
+    stored = {"threshold": Detector.load(checkpoint).best_threshold(fit_threshold)} if fit_threshold else {}
+    training.export(checkpoint, out, half, weights, stored)

@@ -7,13 +7,29 @@ from typing import Annotated
 import typer
 
 from fairseq_irony import __version__, errors
-from fairseq_irony.cli import binarize, detect, export, fetch, path, prepare, rewrite, train
+from fairseq_irony.cli import (
+    binarize,
+    compared,
+    detect,
+    evaluate,
+    export,
+    fetch,
+    path,
+    prepare,
+    ranks,
+    rewrite,
+    sheet,
+    train,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(rewrite.rewrite)
 app.command()(detect.detect)
 app.command()(prepare.prepare)
 app.command()(train.train)
+app.command(cls=compared.ManyFiles)(evaluate.evaluate)
+app.command(cls=compared.ManyFiles)(sheet.sheet)
+app.command()(ranks.ranks)
 app.command()(binarize.binarize)
 app.command()(export.export)
 app.command()(fetch.fetch)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from fairseq_irony.text import tables
-from fairseq_irony.text.lines import read_blocks, suffix_of
+from fairseq_irony.text.lines import read_blocks
 
 _BLOCK = 2048  # rows
 
@@ -23,8 +23,7 @@ class Answer(NamedTuple):
 class Stream:
     def __init__(self, file: Path | None, column: str | None) -> None:
         file = None if file == Path("-") else file
-        if file and not column and suffix_of(file) in tables.SUFFIXES:
-            column = "text"
+        column = tables.column_of(file, column, "text")
         self.table = tables.open_table(file, column) if column else None
         if self.table:
             rows = iter(self.table)

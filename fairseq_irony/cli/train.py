@@ -16,6 +16,10 @@ def train(
     styles: options.Styles = options.STYLES,
     arch: Annotated[str, typer.Option(metavar="dual_editor|dual_transformer", help="The model.")] = "dual_editor",
     minutes: Annotated[float, typer.Option(min=0.01, help="The most time to train, over all resumed runs.")] = 30,
+    rewards: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,...|none", help="For the last stage; by default those that suit the styles."),
+    ] = None,
     text_rules: options.TextRules = "auto",
     vocab_size: options.VocabSize = options.VOCAB_SIZE,
 ) -> None:
@@ -24,4 +28,5 @@ def train(
     english = uses_english(text_rules, names)
     from fairseq_irony.api import training
 
-    print(training.train(folder, out, names, english, vocab_size, arch, minutes, fairseq_options or ()))
+    plan = training.Plan(names, english, vocab_size, arch, minutes, rewards, fairseq_options or ())
+    print(training.train(folder, out, plan))

@@ -15,6 +15,7 @@ from torch.nn.functional import cross_entropy, mse_loss
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation import tallies
+from fairseq_irony.evaluation.metrics import check_direction
 from fairseq_irony.models.classifier import Classifier, join_windows
 
 
@@ -38,9 +39,7 @@ class Classification(FairseqCriterion):
         known = ("loss", *(tallies.CLASS_METRICS if task.labels else tallies.SCORE_METRICS))
         if cfg.best_metric not in known:
             raise InputError(f"--best-checkpoint-metric is one of {', '.join(known)}, not {cfg.best_metric!r}")
-        if cfg.maximize_best_metric == (cfg.best_metric in ("loss", "mse")):
-            advice = "drop" if cfg.maximize_best_metric else "add"
-            raise InputError(f"this keeps the worst {cfg.best_metric}: {advice} --maximize-best-checkpoint-metric")
+        check_direction(cfg.best_metric, cfg.best_metric not in ("loss", "mse"), cfg.maximize_best_metric)
 
     def forward(self, model: Classifier, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         targets = sample["target"]

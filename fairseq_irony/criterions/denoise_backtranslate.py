@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+import torch
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
@@ -22,12 +23,11 @@ from torch import Tensor
 
 from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
-from fairseq_irony.decoding.generator import EditGenerator
-from fairseq_irony.decoding.search import search
+from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel, Words
+from fairseq_irony.models.dual_model import DualModel, Words, evaluating
 from fairseq_irony.models.stack import MASKED
-from fairseq_irony.text.edits import apply
+from fairseq_irony.text.edits import apply, permitted
 from fairseq_irony.text.words import PLACEHOLDERS
 
 LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep")
@@ -53,11 +53,13 @@ class DenoiseBacktranslateConfig(FairseqDataclass):
 
 @register_criterion("denoise_backtranslate", dataclass=DenoiseBacktranslateConfig)
 class DenoiseBacktranslate(FairseqCriterion):
+    needs_a_weight = True
+
     def __init__(self, cfg: DenoiseBacktranslateConfig, task: Any) -> None:
         super().__init__(task)
         self.cfg = cfg
         self.weights = {name: weight for name in LOSSES if (weight := getattr(cfg, f"{name}_weight")) > 0}
-        if not self.weights:
+        if self.needs_a_weight and not self.weights:
             raise InputError("every loss has weight 0, so there is nothing to train")
         if "style_noise" in self.weights:
             self.style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio)
@@ -65,57 +67,59 @@ class DenoiseBacktranslate(FairseqCriterion):
     def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         """The weighted sum of the losses, each a sum over sentences, and the number of sentences."""
         # Every rank logs every key, so that the logs can be summed.
-        log = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0.0}
+        log: dict[str, Any] = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0}
         total = 0 * model.encoder.norm.bias.sum()  # a batch may have no example, and still needs a gradient
+        batch = len(sample["seeds"])
         for style in (0, 1):
             for name, weight in self.weights.items():
-                examples = self._examples(name, model, sample, style)
+                # A weight below 1 is met by that share of the batch, which saves the time of the rest.
+                count = math.ceil(batch * min(weight, 1)) if model.training else batch
+                examples = self._examples(name, model, sample, style, count)
                 examples = [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
                 if not examples:
                     continue
                 loss, nll, tokens = self._loss(model, examples, style if name == "denoise" else 1 - style, style)
                 # A model can lower its back-translation loss by copying, so that one picks no checkpoint.
                 if model.training or name != "backtranslate":
-                    total = total + weight * loss
+                    total = total + weight * batch / count * loss
                 log[f"{name}_loss"] += nll
                 log[f"{name}_count"] += len(examples)
                 log["ntokens"] += tokens
-        size = 2 * len(sample["seeds"])
-        return total, size, log | {"loss": total.item(), "nsentences": size, "sample_size": size}
+        return total, 2 * batch, log | {"loss": total.detach(), "nsentences": 2 * batch, "sample_size": 2 * batch}
 
-    def _examples(self, name: str, model: DualModel, sample: dict[str, Any], style: int) -> Examples:
-        cfg, lines = self.cfg, sample["lines"][style]
+    def _examples(self, name: str, model: DualModel, sample: dict[str, Any], style: int, count: int) -> Examples:
+        cfg, lines = self.cfg, sample["lines"][style][:count]
 
         def noised(noise: Callable[[Words, Random], Words]) -> Examples:
-            return [(noise(x, Random(seed + style)), x) for x, seed in zip(lines, sample["seeds"], strict=True)]
+            return [(noise(x, Random(seed + style)), x) for x, seed in zip(lines, sample["seeds"], strict=False)]
 
         if name == "denoise":
             return noised(lambda x, rng: word_noise(x, rng, cfg.word_delete, cfg.word_duplicate, cfg.word_swap))
         if name == "style_noise":
             return [(noisy, x) for noisy, x in noised(lambda x, rng: self.style_noise(x, style, rng)) if noisy != x]
         if name == "pair":
-            return [(pair[1 - style], pair[style]) for pair in sample["pairs"]]
+            return list(sample["pairs"][style][:count])
         if name == "keep":
             return [(x, x) for x in lines]
-        if model.updates < cfg.backtranslate_after:
-            return []
-        return list(zip(backtranslate(model, lines, 1 - style), lines, strict=True))
+        return (
+            list(zip(backtranslate(model, lines, 1 - style), lines, strict=True)) if self.backtranslates(model) else []
+        )
 
-    def _loss(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, float, int]:
+    def backtranslates(self, model: DualModel) -> bool:
+        return model.updates >= self.cfg.backtranslate_after
+
+    def _loss(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, Tensor, int]:
         """The label-smoothed loss, the plain negative log-likelihood, and the number of target tokens."""
-        pad, eos = model.vocabulary.pad(), model.vocabulary.eos()
-        rows = [model.target_tokens(*example) for example in examples]
-        targets = model.pad(rows, pad)  # (B, T)
-        wanted = targets != pad
-        previous = model.pad([[eos, *row[:-1]] for row in rows], pad)
-        logits = model(previous, wanted, **model.net_input([x for x, _ in examples], source, target))[0]  # (N, V)
-        lprobs = logits.float().log_softmax(dim=-1)
-        nll = -lprobs.gather(1, targets[wanted].unsqueeze(1)).sum()
+        targets = model.targets(examples)
+        logits = model.teacher_force(model.encode(model.net_input([x for x, _ in examples], source, target)), targets)
+        lprobs = logits.float().log_softmax(dim=-1)  # (M, V)
+        nll = -model.pick(lprobs, targets).sum()
         loss = nll
         if smoothing := self.cfg.label_smoothing:
             legal = (logits > MASKED / 2).to(lprobs)
-            loss = (1 - smoothing) * nll - smoothing * ((lprobs * legal).sum(dim=-1) / legal.sum(dim=-1)).sum()
-        return loss, nll.item(), len(lprobs)
+            spread = legal.div_(legal.sum(dim=-1, keepdim=True))
+            loss = (1 - smoothing) * nll - smoothing * lprobs.flatten().dot(spread.flatten())
+        return loss, nll.detach(), len(lprobs)
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
@@ -130,10 +134,12 @@ class DenoiseBacktranslate(FairseqCriterion):
         return True
 
 
+@torch.no_grad()
 def backtranslate(model: DualModel, lines: list[Words], to: int) -> list[Words]:
     """Greedy rewrites by the model as it is now, without dropout or gradients."""
-    training = model.training
-    generator = EditGenerator([model], model.vocabulary, beam_size=1)  # this calls eval()
-    results = search(generator, lines, [[word in PLACEHOLDERS for word in line] for line in lines], to)
-    model.train(training)
-    return [apply(line, hypotheses[0].edits) for line, hypotheses in zip(lines, results, strict=True)]
+    with evaluating(model):
+        tokens = draw(model, model.encode(model.net_input(lines, 1 - to, to)), greedy=True, must_change=True)
+    return [
+        apply(line, permitted(model.read_tokens(line, output), [word in PLACEHOLDERS for word in line]))
+        for line, output in zip(lines, written(model, tokens), strict=True)
+    ]

@@ -45,10 +45,9 @@ class Lines:
 
 
 class Split(NamedTuple):
-    """Both fields have an entry for each style."""
-
-    lines: list[Lines]  # the unpaired text, or the style's side of the pairs if there is none
-    pairs: list[Lines]  # aligned; empty if there are no pairs
+    lines: list[Lines]  # for each style: the unpaired text, or its side of the pairs if there is none
+    pairs: list[Lines]  # for each style, aligned; empty if there are no pairs
+    forward: int  # how many pairs come from the files named A-B; those of B-A follow
 
 
 class Corpus:
@@ -68,7 +67,9 @@ class Corpus:
         a, b = self.styles
         unpaired = [self._open(f"{name}.{style}", f"{name}.{style}-None.{style}") for style in self.styles]
         paired: list[list[MMapIndexedDataset]] = [[], []]
+        forward = 0
         for prefix in (f"{name}.{a}-{b}", f"{name}.{b}-{a}"):
+            forward = sum(map(len, paired[0]))  # as it stands before the second
             sides = [self._open(f"{prefix}.{style}") for style in self.styles]
             aligned = bool(self.manifest) or _look_paired(*(Lines(side, self.vocabulary) for side in sides))
             if all(sides) and not aligned:
@@ -78,6 +79,7 @@ class Corpus:
         return Split(
             [Lines(alone or side, self.vocabulary) for alone, side in zip(unpaired, paired, strict=True)],
             [Lines(side, self.vocabulary) for side in paired],
+            forward,
         )
 
     def require(self, lines: Lines, split: str, style: int) -> Lines:

@@ -1,6 +1,7 @@
 """The fairseq datasets: words for training, and whole texts for generation."""
 
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -22,18 +23,23 @@ _LONGEST = 64  # the most that a text counts towards --max-tokens
 
 
 class TrainingDataset(FairseqDataset):
-    """An item is a line of each style and, if there are pairs, a pair: every update trains every loss.
+    """An item is a line of each style and, if there are pairs, one for each direction: every update trains every loss.
 
-    An epoch is one pass over the largest of the three, and the others repeat. Items are in order
+    An epoch is one pass over the largest of these parts, and the others repeat. Items are in order
     of length, and each epoch draws new ones. They stay words, since the criterion adds the noise
     and only the model knows its target tokens.
     """
 
-    def __init__(self, split: Split, settings: Settings, seed: int) -> None:
+    def __init__(self, split: Split, settings: Settings, seed: int, directed_pairs: bool = False) -> None:
         self.split, self.settings, self.seed = split, settings, seed
         self._part_sizes = [lines.sizes for lines in split.lines]
-        if len(split.pairs[0]):
-            self._part_sizes.append(np.maximum(*(side.sizes for side in split.pairs)))
+        self._pair_parts: dict[int, tuple[int, int]] = {}  # by target style: the part, and its first pair
+        sizes = np.maximum(*(side.sizes for side in split.pairs))
+        spans = {(1,): (0, split.forward), (0,): (split.forward, None)} if directed_pairs else {(0, 1): (0, None)}
+        for styles, (first, end) in spans.items():
+            if len(sizes[first:end]):
+                self._pair_parts |= dict.fromkeys(styles, (len(self._part_sizes), first))
+                self._part_sizes.append(sizes[first:end])
         self.set_epoch(0)
         longest = np.max([sizes[order] for sizes, order in zip(self._part_sizes, self._orders, strict=True)], axis=0)
         self.sizes = longest.clip(max=settings.max_words)
@@ -50,29 +56,35 @@ class TrainingDataset(FairseqDataset):
         return max(map(len, self._part_sizes))
 
     def __getitem__(self, index: int) -> dict[str, Any]:
+        """Each value but the seed has an entry for each style; for pairs, the one to write."""
         rng = Random(f"{self.seed} {self.epoch} {index}")
         drawn = [int(order[index]) for order in self._orders]
-        lines = []
-        for part, i in zip(self.split.lines, drawn, strict=False):
-            line = self._view(part[i])
-            lines.append(line[rng.choice([*windows(line, self.settings.max_words)] or [slice(0)])])
-        pair = [self._view(side[drawn[2]]) for side in self.split.pairs] if len(drawn) == 3 else None
-        return {"lines": lines, "pair": pair, "seed": rng.getrandbits(32)}
+        texts, lines = zip(
+            *(self._window(part[i], rng) for part, i in zip(self.split.lines, drawn, strict=False)), strict=True
+        )
+        pair_texts: list[Any] = [None, None]
+        for to, (part, first) in self._pair_parts.items():
+            pair_texts[to] = [self.split.pairs[side][first + drawn[part]] for side in (1 - to, to)]
+        view = cache(lambda text: words.forms(words.split(text, self.settings.english)))
+        pairs = [pair and tuple(map(view, pair)) for pair in pair_texts]
+        return {"texts": texts, "lines": lines, "pair_texts": pair_texts, "pairs": pairs, "seed": rng.getrandbits(32)}
 
     def collater(self, items: list[dict[str, Any]]) -> dict[str, Any]:
         if not items:
             return {}
-        return {
-            "lines": [[item["lines"][style] for item in items] for style in (0, 1)],
-            "pairs": [item["pair"] for item in items if item["pair"]],
-            "seeds": [item["seed"] for item in items],
+        return {"seeds": [item["seed"] for item in items]} | {
+            key: [[item[key][style] for item in items if item[key][style] is not None] for style in (0, 1)]
+            for key in ("texts", "lines", "pair_texts", "pairs")
         }
 
     def num_tokens(self, index: int) -> int:
         return int(self.sizes[index])
 
-    def _view(self, text: str) -> list[str]:
-        return words.forms(words.split(text, self.settings.english))
+    def _window(self, text: str, rng: Random) -> tuple[str, list[str]]:
+        """A part of the line that the model can take: as typed, and as the model sees it."""
+        line = words.split(text, self.settings.english)
+        part = line[rng.choice([*windows(words.forms(line), self.settings.max_words)] or [slice(0)])]
+        return text[part[0].start : part[-1].end] if part else "", words.forms(part)
 
 
 class TextDataset(FairseqDataset):

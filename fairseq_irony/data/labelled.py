@@ -12,23 +12,29 @@ from numpy.typing import NDArray
 from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.labelled import Example
+from fairseq_irony.text.labelled import Example, read_class
 from fairseq_irony.text.tables import SUFFIXES
 
 Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
 _HELD_OUT = 2000  # rows at most, and at most about one in ten
 
 
-def read_split(data: Path, split: str, read: Callable[[Path], list[Example]]) -> list[Example]:
-    """The rows of DATA/SPLIT.csv or the like. With no validation table, some training rows are held out."""
+def read_split(
+    data: Path, split: str, read: Callable[[Path], list[Example]], labels: Sequence[str] = ()
+) -> list[Example]:
+    """The rows of DATA/SPLIT.csv or the like, or else the lines of each DATA/SPLIT.LABEL.
+
+    With no validation split, some training rows are held out.
+    """
     if not data.exists():
         raise InputError(f"{data}: no such file or folder")
-    tables = {name: _find_table(data, name) for name in {"train", "valid", split}}
-    source = "train" if split == "valid" and not tables["valid"] else split
-    if not (table := tables[source]):
-        raise InputError(f"{data}: no table {source}.csv, {source}.tsv or {source}.jsonl")
-    examples = read(table)
-    if source != "train" or tables["valid"]:
+    files = {name: _find_files(data, name, labels) for name in {"train", "valid", split}}
+    source = "train" if split == "valid" and not files["valid"] else split
+    if not (paths := files[source]):
+        wanted = f"{source}.csv, {source}.tsv or {source}.jsonl"
+        raise InputError(f"{data}: no table {wanted}, and no file {source}.LABEL for each of --labels")
+    examples = read(paths[0]) if len(paths) == 1 else [e for p in paths for e in read_class(p, p.suffix[1:])]
+    if source != "train" or files["valid"]:
         return examples
     # By the text's hash, so that copies of a text fall on one side and the order of rows has no say.
     every = max(10, len(examples) // _HELD_OUT)
@@ -36,17 +42,19 @@ def read_split(data: Path, split: str, read: Callable[[Path], list[Example]]) ->
         e for e in examples if (crc32(" ".join(e.text.lower().split()).encode()) % every == 0) == (split == "valid")
     ]
     if not part:
-        raise InputError(f"{table}: too few rows to hold some out for validation")
+        raise InputError(f"{paths[0]}: too few rows to hold some out for validation")
     return part
 
 
-def _find_table(data: Path, split: str) -> Path | None:
+def _find_files(data: Path, split: str, labels: Sequence[str]) -> list[Path]:
+    """One table, a file for each label, or nothing."""
     if data.is_file():
-        return data if split == "train" else None
+        return [data] if split == "train" else []
     found = sorted(path for path in data.iterdir() if path.stem == split and path.suffix.lower() in SUFFIXES)
     if len(found) > 1:
         raise InputError(f"{data}: both {found[0].name} and {found[1].name} could be the {split} split")
-    return found[0] if found else None
+    by_label = [data / f"{split}.{label}" for label in labels]
+    return found or (by_label if any(path.exists() for path in by_label) else [])
 
 
 def batch_windows(windows: Windows) -> dict[str, torch.Tensor]:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from fairseq_irony.data.labelled import batch_windows
+from fairseq_irony.data.batching import map_windows
 from fairseq_irony.models.classifier import Classifier, join_windows
 
-BATCH_TOKENS = 2048
 _TEXTS_AT_ONCE = 4096
 
 
@@ -23,9 +22,10 @@ def classify_texts(
     model: Classifier, labels: Sequence[str], texts: Sequence[str], threshold: float = 0.5
 ) -> list[Verdict]:
     """Of two labels, a text gets the second if its probability is at least `threshold`."""
-    logits = text_logits(model, [text for text in texts if text.strip()])
-    rows = iter((logits.softmax(dim=1) if labels else logits).tolist())
-    return [_verdict(next(rows), labels, threshold) if text.strip() else Verdict("", 0.0, {}) for text in texts]
+    distinct = [text for text in dict.fromkeys(texts) if text.strip()]
+    logits = text_logits(model, distinct)
+    rows = dict(zip(distinct, (logits.softmax(dim=1) if labels else logits).tolist(), strict=True))
+    return [_verdict(rows[text], labels, threshold) if text in rows else Verdict("", 0.0, {}) for text in texts]
 
 
 @torch.no_grad()
@@ -38,18 +38,7 @@ def text_logits(model: Classifier, texts: Sequence[str]) -> Tensor:
 def _logits(model: Classifier, texts: Sequence[str]) -> Tensor:
     cut = model.windows(texts)
     windows = [window for text in cut for window in text]
-    order = sorted(range(len(windows)), key=lambda i: -len(windows[i]))
-    logits = torch.empty(len(windows), len(model.logit_shift))
-    done = 0
-    while done < len(order):
-        longest = len(windows[order[done]])
-        # A batch ends where padding would take over a fifth of a row.
-        batch = [
-            i for i in order[done : done + max(1, BATCH_TOKENS // longest)] if len(windows[i]) + 2 >= 0.8 * longest
-        ]
-        net_input = batch_windows([windows[i] for i in batch])
-        logits[batch] = model(**{key: value.to(model.logit_shift.device) for key, value in net_input.items()})[0].cpu()
-        done += len(batch)
+    logits = map_windows(lambda **net_input: model(**net_input)[0], windows, model.logit_shift.device)
     return join_windows(logits, torch.tensor([len(text) for text in cut]))
 
 

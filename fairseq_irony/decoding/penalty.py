@@ -9,6 +9,11 @@ from torch import Tensor
 from fairseq_irony.data.vocabulary import Vocabulary
 
 
+def length_limits(is_token: Tensor) -> Tensor:
+    """The most tokens to write for each source, (B,). `is_token`, (B, S), is false on padding."""
+    return 2 * is_token.sum(dim=1) + 10
+
+
 class PenalisedSearch(Search):
     """Lowers the log-probability of a piece that was already written (Zhu et al., section 5.6).
 
@@ -24,7 +29,7 @@ class PenalisedSearch(Search):
     def begin(self, src_tokens: Tensor) -> Tensor:
         """Take the next batch, (B, S). Returns each sentence's limit, which no other sentence affects."""
         self.src_tokens = src_tokens
-        self.limits = 2 * src_tokens.ne(self.pad).sum(dim=1) + 10
+        self.limits = length_limits(src_tokens.ne(self.pad))
         return self.limits
 
     def step(self, step: int, lprobs: Tensor, scores: Tensor, prefix: Tensor, sentences: Tensor) -> Any:

@@ -57,6 +57,11 @@ def rewrite_texts(
     return [_candidates(*line, settings, nbest, distinct) for line in zip(texts, lines, found, strict=True)]
 
 
+def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:
+    """The line as it was typed, with edits of the model's view made in it."""
+    return splice(text, words, english.fit(text, words, edits) if settings.english and edits else edits)
+
+
 def _candidates(
     text: str, words: list[Word], found: dict[int, list[Hypothesis]], settings: Settings, nbest: int, distinct: bool
 ) -> list[Candidate]:
@@ -69,7 +74,7 @@ def _candidates(
             for start, hypothesis in chosen.items()
             for edit in hypothesis.edits
         )
-        rewrite = splice(text, words, english.fit(text, words, edits) if settings.english else edits)
+        rewrite = edited_text(text, words, edits, settings)
         if not (distinct and any(rewrite == candidate.text for candidate in candidates)):
             candidates.append(Candidate(rewrite, sum((hypothesis.score for hypothesis in chosen.values()), 0.0)))
         if len(candidates) == nbest:

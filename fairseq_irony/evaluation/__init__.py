@@ -1,1 +1,1 @@
-"""Scores of a model's outputs."""
+"""Scores of a model's outputs. Those of rewrites need no torch: their judges are passed in as functions."""

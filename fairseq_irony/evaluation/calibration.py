@@ -23,3 +23,11 @@ def fit_calibration(logits: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
     optimizer.step(loss)
     return log_scale.detach().exp().float(), shift.detach().float()
+
+
+def fit_threshold(probabilities: Tensor, targets: Tensor) -> float:
+    """The cut with the best mean of the two classes' recalls (Zhu et al., section 4.2.2), halfway between two texts."""
+    values, place = probabilities.unique(return_inverse=True)  # sorted
+    below = [place[targets == k].bincount(minlength=len(values)).cumsum(dim=0) / (targets == k).sum() for k in (0, 1)]
+    last = int((below[0] - below[1]).argmax())  # of the values that get the first class
+    return float(values[last : last + 2].mean())

@@ -11,12 +11,14 @@ from torch import nn
 
 from fairseq_irony.errors import InputError
 
+_ADVICE = "give its folder with --backbone; `fairseq-irony detect --model small` needs no download"
 
-def load_pretrained(name: str) -> tuple[nn.Module, Any]:
-    """The encoder and its `tokenizers.Tokenizer`. The network is used only if they are not on this machine."""
+
+def load_pretrained(name: str, auto_class: str = "AutoModel", advice: str = _ADVICE) -> tuple[nn.Module, Any]:
+    """The model and its `tokenizers.Tokenizer`. The network is used only if they are not on this machine."""
     try:
         with _quiet(progress=False):
-            return _from_pretrained(name, local_files_only=True)
+            return _from_pretrained(name, auto_class, local_files_only=True)
     except (OSError, ValueError) as error:
         if Path(name).exists() or name.startswith(("/", ".")):
             cause = str(error).split("\n")[0] if Path(name).exists() else "no such folder"
@@ -24,12 +26,16 @@ def load_pretrained(name: str) -> tuple[nn.Module, Any]:
     print(f"Downloading {name} from Hugging Face. This happens once.", file=sys.stderr)
     try:
         with _quiet(progress=sys.stderr.isatty()):
-            return _from_pretrained(name, local_files_only=False)
+            return _from_pretrained(name, auto_class, local_files_only=False)
     except Exception:  # each HTTP client has errors of its own
-        raise InputError(
-            f"could not download the backbone {name}: check the network and the name, or give its folder with "
-            "--backbone; `fairseq-irony detect --model small` needs no download"
-        ) from None
+        raise InputError(f"could not download {name}: check the network and the name, or {advice}") from None
+
+
+def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
+    """Those that stand before a text, and those after it."""
+    sample = tokenizer.encode("a")
+    text = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
+    return sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
 
 
 def to_files(encoder: Any, tokenizer: Any) -> dict[str, str]:
@@ -49,13 +55,14 @@ def from_files(files: dict[str, str]) -> tuple[nn.Module, Any]:
     return _prepared(encoder, Tokenizer.from_str(files["tokenizer"]))
 
 
-def _from_pretrained(name: str, local_files_only: bool) -> tuple[nn.Module, Any]:
-    from transformers import AutoModel, AutoTokenizer
+def _from_pretrained(name: str, auto_class: str, local_files_only: bool) -> tuple[nn.Module, Any]:
+    import transformers
 
     options = {"local_files_only": local_files_only, "trust_remote_code": False}
     # Where peft is installed, transformers would ask the hub for its adapters even so.
-    encoder = AutoModel.from_pretrained(name, adapter_kwargs={"local_files_only": local_files_only}, **options)
-    tokenizer = getattr(AutoTokenizer.from_pretrained(name, **options), "backend_tokenizer", None)
+    adapters = {"local_files_only": local_files_only}
+    encoder = getattr(transformers, auto_class).from_pretrained(name, adapter_kwargs=adapters, **options)
+    tokenizer = getattr(transformers.AutoTokenizer.from_pretrained(name, **options), "backend_tokenizer", None)
     # Without its files, transformers makes a tokenizer of special symbols alone.
     if tokenizer is None or tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
         raise ValueError("it has no tokenizer.json")

@@ -64,7 +64,7 @@ class Classifier(BaseFairseqModel):
     def forward(
         self, src_tokens: Tensor, src_lengths: Tensor, classification_head_name: str = HEAD, **_: Any
     ) -> tuple[Tensor, None]:
-        mask = torch.arange(src_tokens.size(1), device=src_tokens.device) < src_lengths.unsqueeze(1)
+        mask = length_mask(src_tokens, src_lengths)
         logits = self.classification_heads[classification_head_name](self.encode(src_tokens, mask), mask)
         return logits.float() * self.logit_scale + self.logit_shift, None
 
@@ -79,6 +79,11 @@ class Classifier(BaseFairseqModel):
             size = math.ceil(len(tokens) / math.ceil(len(tokens) / room)) if tokens else 1
             cut.append([self.opening + tokens[i : i + size] + self.closing for i in range(0, len(tokens) or 1, size)])
         return cut
+
+
+def length_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
+    """(B, T), false on padding."""
+    return torch.arange(tokens.size(1), device=tokens.device) < lengths.unsqueeze(1)
 
 
 def join_windows(logits: Tensor, counts: Tensor) -> Tensor:

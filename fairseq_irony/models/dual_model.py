@@ -1,6 +1,7 @@
 """What the criterion and the search ask of a rewriter, whichever symbols its decoder writes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, chain
 from typing import Any
 
@@ -9,6 +10,7 @@ from fairseq.models import FairseqEncoderDecoderModel
 from torch import Tensor
 
 from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.models.stack import EncoderOut
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.words import PLACEHOLDERS
 
@@ -25,6 +27,11 @@ class DualModel(FairseqEncoderDecoderModel):
     def vocabulary(self) -> Vocabulary:
         vocabulary: Vocabulary = self.encoder.dictionary
         return vocabulary
+
+    @property
+    def device(self) -> torch.device:
+        device: torch.device = self.encoder.norm.weight.device
+        return device
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         """What the decoder writes to turn `source` into `rewrite`, with the closing </s>."""
@@ -62,8 +69,43 @@ class DualModel(FairseqEncoderDecoderModel):
 
     def pad(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
         width = max(map(len, rows))
-        device = self.encoder.norm.weight.device
-        return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)
+        return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=self.device)
 
     def forward(self, prev_output_tokens: Tensor, wanted: Tensor | None = None, **net_input: Any) -> Any:
         return self.decoder(prev_output_tokens, self.encoder(**net_input), wanted=wanted)
+
+    # Scoring given outputs. `targets` is (B, T) with padding, and M is the number of its other tokens.
+
+    def targets(self, examples: Sequence[tuple[Words, Words]]) -> Tensor:
+        return self.pad([self.target_tokens(*example) for example in examples], self.vocabulary.pad())
+
+    def encode(self, net_input: dict[str, Any], copies: int = 1) -> EncoderOut:
+        """The encoder's output, with each row `copies` times over."""
+        order = torch.arange(len(net_input["src_tokens"]), device=self.device).repeat_interleave(copies)
+        encoder_out: EncoderOut = self.encoder.reorder_encoder_out(self.encoder(**net_input), order)
+        return encoder_out
+
+    def teacher_force(self, encoder_out: EncoderOut, targets: Tensor) -> Tensor:
+        """Logits, (M, V)."""
+        previous = torch.cat([torch.full_like(targets[:, :1], self.vocabulary.eos()), targets[:, :-1]], dim=1)
+        logits: Tensor = self.decoder(previous, encoder_out, wanted=targets != self.vocabulary.pad())[0]
+        return logits
+
+    def pick(self, lprobs: Tensor, targets: Tensor) -> Tensor:
+        """The targets' own entries of (M, V), as (M,)."""
+        return lprobs.gather(1, targets[targets != self.vocabulary.pad()].unsqueeze(1))[:, 0]
+
+    def sum_by_row(self, targets: Tensor, values: Tensor) -> Tensor:
+        """(M,) to (B,)."""
+        return values.new_zeros(targets.shape).masked_scatter(targets != self.vocabulary.pad(), values).sum(dim=1)
+
+
+@contextmanager
+def evaluating(model: DualModel) -> Iterator[None]:
+    """Without dropout, for a while."""
+    training = model.training
+    model.eval()
+    try:
+        yield
+    finally:
+        model.train(training)

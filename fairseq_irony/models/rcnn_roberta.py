@@ -14,6 +14,7 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import add_adapters
 from fairseq_irony.models.classifier import Classifier, ClassifierConfig, max_over_time
+from fairseq_irony.models.precision import cpu_bfloat16
 
 
 @dataclass
@@ -78,9 +79,7 @@ class RcnnRoberta(Classifier):
     def __init__(self, cfg: RcnnRobertaConfig, encoder: Any, tokenizer: Any, dictionary: Dictionary) -> None:
         super().__init__(cfg)
         self.backbone, self.tokenizer = encoder, tokenizer
-        sample = tokenizer.encode("a")
-        text = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
-        self.opening, self.closing = sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
+        self.opening, self.closing = backbone.special_tokens(tokenizer)
         if (positions := getattr(encoder.config, "max_position_embeddings", 0)) > 0:
             self.window = min(self.window, positions - 2)  # RoBERTa counts positions from 2
         self.register_buffer("token_ids", self._translation(dictionary), persistent=False)
@@ -106,9 +105,9 @@ class RcnnRoberta(Classifier):
 
     def encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
         # bfloat16 trains twice as fast. Predictions stay in float32, so that the batch has no say in them.
-        fast = self.training and not self.cfg.full_precision and tokens.is_cpu and _cpu_has_bfloat16()
+        fast = self.training and not self.cfg.full_precision and tokens.is_cpu
         ids = tokens if self.token_ids is None else self.token_ids[tokens]
-        with torch.autocast("cpu", enabled=fast):
+        with cpu_bfloat16(fast):
             states: Tensor = self.backbone(input_ids=ids, attention_mask=mask.long())[0]
         return states.float() if fast else states
 
@@ -147,8 +146,3 @@ class RcnnRoberta(Classifier):
         if foreign := [piece for piece in pieces if piece not in known and piece != "<mask>"]:
             raise InputError(f"{foreign[0]!r} is no piece of {self.cfg.backbone}: cut the text with its tokenizer")
         return torch.tensor([known.get(symbol, unknown) for symbol in dictionary.symbols])
-
-
-def _cpu_has_bfloat16() -> bool:
-    """In hardware: where it is emulated, it is slower than float32."""
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

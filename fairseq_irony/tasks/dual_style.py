@@ -14,15 +14,18 @@ from fairseq_irony.data.datasets import TextDataset, TrainingDataset
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
+from fairseq_irony.evaluation.metrics import METRICS, check_direction, choose
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.tasks import dual_style_config as options
+from fairseq_irony.tasks.rewrite_scores import RewriteScores
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
 from fairseq_irony.text.settings import Settings, uses_english
 
 logger = logging.getLogger(__name__)
+sample_logger = logging.getLogger("fairseq_irony.samples")
 
 _STYLE_WORD_LINES = 50_000  # of each style
 
@@ -32,8 +35,9 @@ class DualStyleTask(TextTask):
     """The vocabulary and settings come from the checkpoint if one is loaded, and else from the data."""
 
     command_defaults: ClassVar[dict[str, Any]] = options.GENERATION_DEFAULTS | {"scoring": "sacrebleu"}
-    criterions = ("denoise_backtranslate",)
+    criterions = ("denoise_backtranslate", "style_reinforce")
     settings: Settings
+    _scores: RewriteScores | None = None
 
     # The model, and what its checkpoint holds.
 
@@ -76,9 +80,14 @@ class DualStyleTask(TextTask):
     def load_dataset(self, split: str, combine: bool = False, epoch: int | None = None, **_: Any) -> None:
         data = self.corpus.split(split)
         if epoch is not None:
+            training = split.startswith("train")
+            if not training:
+                self._metrics(paired=len(data.pairs[0]) > 0)  # to refuse a wrong name before any training
             for style in (0, 1):
                 self.corpus.require(data.lines[style], split, style)
-            self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed)
+            self.datasets[split] = TrainingDataset(
+                data, self.settings, self.cfg.seed, self.cfg.directed_pairs and training
+            )
             logger.info(f"{split}: {len(data.lines[0])} and {len(data.lines[1])} lines, {len(data.pairs[0])} pairs")
             return
         # Only fairseq-generate gives no epoch. It takes the pairs if there are any, to have references.
@@ -110,18 +119,48 @@ class DualStyleTask(TextTask):
         rewrite = partial(rewrite_texts, generator, self.settings, to=to, force=force, nbest=args.nbest)
         return TextGenerator(self.vocabulary, rewrite)
 
+    # Validation.
+
+    def _metrics(self, paired: bool) -> list[str]:
+        best = self.cfg.best_metric
+        if best in METRICS:
+            check_direction(best, METRICS[best].higher_is_better, self.cfg.maximize_best_metric)
+        elif not best.endswith("loss") and not best.startswith("reward"):
+            raise InputError(f"--best-checkpoint-metric is a loss, a reward or one of {', '.join(METRICS)}")
+        wanted = ",".join(filter(None, [self.cfg.valid_metrics, best if best in METRICS else None]))
+        return choose(wanted, paired, self.settings.styles, self.cfg.judge) if wanted else []
+
+    def valid_step(self, sample: dict[str, Any], model: DualModel, criterion: Any) -> tuple[Any, int, dict[str, Any]]:
+        loss, size, log = super().valid_step(sample, model, criterion)
+        pairs = sample["pair_texts"]
+        if names := self._metrics(paired=bool(pairs[0])):
+            self._scores = self._scores or RewriteScores(names, self.settings.styles, self.cfg.judge, model.device)
+            sources, references = ([[pair[side] for pair in part] for part in pairs] for side in (0, 1))
+            log |= self._scores.sums(
+                partial(self._rewrite, model), sources if pairs[0] else sample["texts"][::-1], references
+            )
+        return loss, size, log
+
+    def reduce_metrics(self, logging_outputs: list[dict[str, Any]], criterion: Any) -> None:
+        super().reduce_metrics(logging_outputs, criterion)
+        if self._scores:
+            self._scores.log(logging_outputs)
+
+    def _rewrite(self, model: DualModel, texts: list[str], to: int) -> list[str]:
+        generator = self.build_edit_generator(model, options.generation_config())
+        return [found[0].text for found in rewrite_texts(generator, self.settings, texts, to, self.cfg.force)]
+
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""
         if distributed_utils.get_global_rank():
             return
         dataset = next(iter(self.datasets.values()))  # fairseq-train loads the first validation split first
-        generator = self.build_edit_generator(model, options.generation_config())
         rows = []
         for to, name in enumerate(self.settings.styles):
             texts = dataset.split.lines[1 - to].spread(self.cfg.valid_samples)
-            for text, candidates in zip(texts, rewrite_texts(generator, self.settings, texts, to), strict=True):
-                rows.append(f"to {name}: {text} -> {candidates[0].text}")
-                logger.info(rows[-1])
+            for text, rewrite in zip(texts, self._rewrite(model, texts, to), strict=True):
+                rows.append(f"to {name}: {text} -> {rewrite}")
+                sample_logger.info(rows[-1])
         if self.cfg.tensorboard_logdir and rows:
             from torch.utils.tensorboard import SummaryWriter
 

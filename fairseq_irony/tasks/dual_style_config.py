@@ -31,7 +31,15 @@ class DualStyleConfig(FairseqDataclass):
     keep_thresholds: str = field(
         default="0.5,0.5", metadata={"help": "by target style, the P(no edit) above which dual_editor keeps a line"}
     )
+
+    directed_pairs: bool = field(default=False, metadata={"help": "the pairs in train.A-B.* teach only A to B"})
+
+    # Validation.
     valid_samples: int = field(default=3, metadata={"help": "rewrites to log in each direction at a validation"})
+    valid_metrics: Optional[str] = field(
+        default=None, metadata={"help": "metrics of `evaluate` to log, as in j,edit, beside --best-checkpoint-metric"}
+    )
+    judge: Optional[str] = field(default=None, metadata={"help": "their style classifier (default: the bundled)"})
 
     # Generation.
     target_style: Optional[str] = field(default=None, metadata={"help": "style to write (default: the second)"})
@@ -40,6 +48,8 @@ class DualStyleConfig(FairseqDataclass):
         default=1.0, metadata={"help": "taken from the log-probability of a piece that was already written"}
     )
 
+    best_metric: str = II("checkpoint.best_checkpoint_metric")
+    maximize_best_metric: Any = II("checkpoint.maximize_best_checkpoint_metric")  # as a bool it would always be true
     seed: int = II("common.seed")
     tensorboard_logdir: Optional[str] = II("common.tensorboard_logdir")
 

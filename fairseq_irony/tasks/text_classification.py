@@ -62,6 +62,7 @@ class TextClassificationTask(TextTask):
     def __init__(self, cfg: TextClassificationConfig, **_: Any) -> None:
         super().__init__(cfg)
         self.labels: list[str] = []  # none for a real-valued score
+        self.threshold = 0.5  # of two labels, the probability from which a text gets the second
         self.backbone_files: dict[str, str] = {}
         self._trained = False
         self._read = cache(partial(labelled.read_examples, text_column=cfg.text_column, label_column=cfg.label_column))
@@ -102,6 +103,7 @@ class TextClassificationTask(TextTask):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.labels, self.backbone_files, self._trained = state_dict["labels"], state_dict["backbone_files"], True
+        self.threshold = state_dict.get("threshold", self.threshold)  # only `export --fit-threshold` stores one
         self.load_vocabulary(state_dict)
 
     def check_resumable(self, saved: dict[str, Any], path: str) -> None:
@@ -117,7 +119,10 @@ class TextClassificationTask(TextTask):
             raise InputError("name the table or its folder, as the first argument")
         data = Path(self.cfg.data)
         # To a trained model, a single table is something to score, whatever the split is called.
-        return self._read(data) if self._trained and data.is_file() else read_split(data, split, self._read)
+        if self._trained and data.is_file():
+            return self._read(data)
+        named = labelled.parse_classes(self.cfg.labels) if self.cfg.labels else []
+        return read_split(data, split, self._read, self.labels or named)
 
     def class_counts(self) -> torch.Tensor:
         indices = labelled.class_indices(self.examples("train"), self.labels)
@@ -140,9 +145,8 @@ class TextClassificationTask(TextTask):
 
     def build_generator(self, models: list[Classifier], args: Any, **_: Any) -> TextGenerator:
         self.check_generation(args, "sampling")
-        return TextGenerator(
-            self.vocabulary, lambda texts: map(self._ranked, classify_texts(models[0], self.labels, texts), texts)
-        )
+        classify = partial(classify_texts, models[0], self.labels, threshold=self.threshold)
+        return TextGenerator(self.vocabulary, lambda texts: map(self._ranked, classify(texts), texts))
 
     def _ranked(self, verdict: Verdict, text: str) -> list[tuple[str, float]]:
         """The labels with their log-probabilities, likeliest first, for --nbest."""

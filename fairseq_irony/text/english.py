@@ -10,6 +10,12 @@ _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|h
 _is_common = re.compile(
     r"(an?|the|this|that|these|those|it|my|our|your|his|her|we|you|s?he|they|there)('.*)?"
 ).fullmatch
+_SPLIT_OFF = re.compile(r" (?=[.,!?]|n't|'[a-z])")
+
+
+def detokenised(text: str) -> str:
+    """Without the spaces that a tokenizer leaves, as in "it was n't bad ."."""
+    return _SPLIT_OFF.sub("", text)
 
 
 def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:

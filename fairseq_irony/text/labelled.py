@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from fairseq_irony.errors import InputError
+from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.tables import open_table
 
 MOST_CLASSES = 200
@@ -33,6 +34,14 @@ def read_examples(path: Path, text_column: str, label_column: str) -> list[Examp
     if not examples:
         raise InputError(f"{path}: no rows")
     return examples
+
+
+def read_class(path: Path, label: str) -> list[Example]:
+    """A file of plain lines that all have one label."""
+    lines = enumerate(read_lines(path), 1)
+    if examples := [Example(line, label, f"{path}, line {number}") for number, line in lines if line.strip()]:
+        return examples
+    raise InputError(f"{path}: no lines")
 
 
 def find_classes(examples: Sequence[Example]) -> list[str]:

@@ -1,5 +1,6 @@
 """Reading lines of text as a stream."""
 
+import codecs
 import gzip
 import io
 import re
@@ -18,6 +19,19 @@ from fairseq_irony.errors import InputError, Report, stop
 LONGEST_LINE = 100_000  # characters
 _BLOCK = 1 << 18  # bytes
 _unreadable = re.compile("[\0\ud800-\udfff]").search
+_WINDOWS = "fairseq_irony.windows-1252"
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are Windows-1252, unless they come in a run, as other scripts' legacy encodings do."""
+    near = error.object[max(0, error.start - 3) : error.start + 4]
+    encoding = "ascii" if re.search(rb"[\xa1-\xff]{4}|[\x81-\x84][\xa1-\xff][\x81-\x84]", near) else "cp1252"
+    if error.encoding != "utf-8":
+        raise error
+    return error.object[error.start : error.end].decode(encoding, "surrogateescape"), error.end
+
+
+codecs.register_error(_WINDOWS, _as_windows_1252)
 
 
 def name_of(path: Path | None) -> str:
@@ -43,14 +57,14 @@ def check_line(line: str, where: str) -> None:
 def read_blocks(path: Path | None, report: Report = stop) -> Iterator[list[str]]:
     """The lines of a file, plain or gzipped, or of standard input, as many at a time as have arrived.
 
-    The text is UTF-8, or what its byte-order mark says. A line ends at LF, CRLF or CR. One that
+    The text is UTF-8, Windows-1252, or what its byte-order mark says. A line ends at LF, CRLF or CR. One that
     cannot be read is reported, and comes as a blank if `report` returns.
     """
     name, count, rest = name_of(path), 0, ""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     with _open(path) as file:
         try:
-            chunks, _ = webencodings.iter_decode(iter(lambda: file.read1(_BLOCK), b""), "utf-8", "surrogateescape")
+            chunks, _ = webencodings.iter_decode(iter(lambda: file.read1(_BLOCK), b""), "utf-8", _WINDOWS)
             for chunk in chain(chunks, [None]):
                 *lines, rest = (rest + newlines.decode(chunk or "", final=chunk is None)).split("\n")
                 if chunk is None and rest:

@@ -22,6 +22,17 @@ def open_table(path: Path | None, column: str, option: str = "--column") -> "Tab
     return table_of(read_lines(path), name_of(path), column, option)
 
 
+def column_of(path: Path | None, column: str | None, usual: str) -> str | None:
+    """The column to read, or None for plain lines. A file is a table by its name, or if a column is asked for."""
+    return column or (usual if path and suffix_of(path) in SUFFIXES else None)
+
+
+def read_texts(path: Path, column: str | None, usual: str, option: str) -> list[str]:
+    """A whole file's lines, or one column if it is a table."""
+    column = column_of(path, column, usual)
+    return [text for _, text in open_table(path, column, option)] if column else list(read_lines(path))
+
+
 def table_of(lines: Iterator[str], name: str, column: str, option: str, report: Report = stop) -> "Table":
     head = list(islice(lines, HEADER_WITHIN))
     if is_json(head, name):
@@ -52,6 +63,12 @@ def split_cells(line: str, delimiter: str) -> list[str]:
 def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that looks like a formula."""
     return f"'{cell}" if _is_formula(cell) else cell
+
+
+def aligned_table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
+    return "\n".join("  ".join(cells).rstrip() for cells in lines)
 
 
 def _delimiters(name: str) -> str:

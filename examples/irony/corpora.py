@@ -1,0 +1,62 @@
+"""The public training text, without any line of a validation or test split."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from fairseq_irony.corpus.copies import key
+from fairseq_irony.text import english, words
+from fairseq_irony.text.edits import diff
+from fairseq_irony.text.lines import read_lines
+from fairseq_irony.text.tables import read_texts
+
+Pair = tuple[str, str]  # literal, ironic
+
+LONGEST = 32  # words
+_TRAILING_TAGS = re.compile(r"(\s+(#\w+|https?://\S+))+$")
+
+
+@cache
+def view(text: str) -> list[str]:
+    return words.forms(words.split(text, english=True))
+
+
+def is_minimal(pair: Pair) -> bool:
+    """At most three short edits, which keep most of the line. Free paraphrases teach an editor to garble."""
+    literal, ironic = ([form for form in view(text) if form[0].isalpha()] for text in pair)
+    edits = diff(literal, ironic)
+    sizes = [max(edit.end - edit.start, len(edit.words)) for edit in edits]
+    return 1 <= len(edits) <= 3 and max(sizes) <= 4 and sum(sizes) <= max(4, len(literal) / 2)
+
+
+def restyle(texts: Iterable[str], rng: Random) -> list[str]:
+    """Vary the punctuation, alike in all `texts`. Otherwise it tells the corpora apart, and so irony from not."""
+    draw = rng.random()
+    if draw < 0.25:
+        return [" ".join(re.sub(r'[.,!:;"]+(?= |$)', " ", text).split()) or text for text in texts]
+    ending = "" if draw < 0.5 else "." if draw < 0.92 else "!"
+    return [text + ending if text[-1].isalpha() else text for text in texts]
+
+
+class Corpora:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        written = (Path(__file__).parent / "written" / "held_out").iterdir()
+        held_out = [*folder.glob("*/test.*"), *folder.glob("*/valid.*"), *written]
+        self.held_out = {key(line) for path in held_out for line in read_texts(path, None, "text", "")}
+
+    def allowed(self, *texts: str) -> bool:
+        return all(key(text) not in self.held_out for text in texts)
+
+    def lines(self, *names: str) -> list[str]:
+        lines = (_TRAILING_TAGS.sub("", line) for name in names for line in read_lines(self.folder / name))
+        lines = (english.detokenised(line).replace("_num_", "5") for line in lines)
+        distinct = {key(line): line for line in lines if 3 <= len(view(line)) <= LONGEST}
+        return [line for line_key, line in distinct.items() if line_key not in self.held_out]
+
+    def pairs(self, name: str) -> list[Pair]:
+        """`name` is as in sign/train.literal-ironic."""
+        sides = (read_lines(self.folder / f"{name}.{style}") for style in ("literal", "ironic"))
+        return [(a, b) for a, b in zip(*sides, strict=True) if "/train." not in name or self.allowed(a, b)]

@@ -1,0 +1,69 @@
+"""Running `fairseq-train` as a stage: its whole output goes to a log, and its progress to the terminal."""
+
+import json
+import shlex
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from fairseq_irony import pretrained
+from fairseq_irony.errors import InputError
+
+# Epochs of a small corpus are too short to validate after, so updates are counted instead.
+_COMMON = """
+    --validate-interval 1000000 --save-interval 1000000 --no-epoch-checkpoints --keep-interval-updates 1
+    --log-format json --log-interval 10
+"""
+_SHOWN = ("loss", "accuracy", "reward", "edit", "self_gm", "unchanged")
+
+
+def run_stage(name: str, data: Path, save_dir: Path, minutes: float, options: Sequence[str], log: Path) -> Path:
+    """The stage's best checkpoint. It resumes if it was stopped, and is skipped if it ended under the same options."""
+    limits = ["--stop-time-hours", f"{minutes / 60:.6f}", *_COMMON.split(), *options]
+    done = save_dir / "done.json"
+    if not (done.exists() and done.read_text("utf-8") == json.dumps(limits)):
+        done.unlink(missing_ok=True)
+        _run(name, [str(data), "--user-dir", str(pretrained.PLUGIN), "--save-dir", str(save_dir), *limits], log)
+        done.write_text(json.dumps(limits), "utf-8")
+    best = save_dir / "checkpoint_best.pt"
+    return best if best.exists() else save_dir / "checkpoint_last.pt"
+
+
+def _run(name: str, arguments: list[str], log_path: Path) -> None:
+    command = [sys.executable, "-X", "utf8", "-u", "-m", "fairseq_cli.train", *arguments]
+    last = deque([""], maxlen=1)
+    with (
+        log_path.open("a", encoding="utf-8", buffering=1) as log,
+        tqdm(desc=name, unit=" updates", disable=None) as bar,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as process,
+    ):
+        print(shlex.join(["fairseq-train", *arguments]), file=log)
+        try:
+            for line in process.stdout or ():
+                log.write(line)
+                last.append(line.strip())
+                _show(name, line.rstrip(), bar)
+        except BaseException:
+            process.terminate()
+            raise
+    if process.returncode:
+        cause = last[0].partition("error: ")[2] or f"fairseq-train stopped with status {process.returncode}: {last[0]}"
+        raise InputError(f"{cause} (see {log_path})")
+
+
+def _show(name: str, line: str, bar: tqdm) -> None:
+    *_, logger, message = ["", *line.split(" | ", 3)]
+    if logger == "train_inner":
+        stats = json.loads(message)
+        bar.set_postfix(loss=stats["loss"], refresh=False)
+        bar.update(int(stats["num_updates"]) - bar.n)
+    elif logger == "valid":
+        stats = json.loads(message)
+        scores = ", ".join(f"{key} {stats[f'valid_{key}']}" for key in _SHOWN if f"valid_{key}" in stats)
+        bar.write(f"{name}, update {stats['valid_num_updates']}: validation {scores}", sys.stderr)
+    elif logger in ("fairseq_irony.samples", "fairseq_irony.data.corpus"):
+        bar.write(f"  {message}", sys.stderr)

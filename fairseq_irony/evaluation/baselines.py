@@ -1,0 +1,34 @@
+"""Two systems that rewrite nothing, and that every real one must beat."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fairseq_irony.evaluation.cases import APPEND, COPY, Cases
+from fairseq_irony.text import words
+
+_COUNT = 3
+_KNOWN = {"ironic": "love great thanks", "literal": "hate not sad"}
+
+
+def baselines(cases: Cases, appended: dict[str, str]) -> dict[str, list[str]]:
+    pairs = zip(cases.sources, cases.styles, strict=True)
+    return {COPY: cases.sources, APPEND: [f"{source.rstrip()} {appended[style]}" for source, style in pairs]}
+
+
+def typical_words(cases: Cases, outputs: Sequence[Sequence[str]]) -> dict[str, str]:
+    """For each style, the words that the references, or else the systems, most often bring in."""
+    found = {}
+    for style in sorted(set(cases.styles)):
+        rows = [i for i, asked in enumerate(cases.styles) if asked == style]
+        files = cases.references or outputs
+        before = _counts(cases.sources[i] for i in rows)
+        after = _counts(lines[i] for lines in files for i in rows)
+        # A word that the sources are full of is no mark of the other style, however often it is added.
+        gain = {word: count / len(files) / (before[word] + 5) for word, count in sorted(after.items())}
+        new = [word for word in sorted(gain, key=lambda word: -gain[word]) if after[word] > before[word] * len(files)]
+        found[style] = _KNOWN.get(style) or " ".join(new[:_COUNT]) or style
+    return found
+
+
+def _counts(lines: Iterable[str]) -> Counter[str]:
+    return Counter(word.form for line in lines for word in words.split(line) if word.form.isalpha())

@@ -1,0 +1,65 @@
+"""Pretrained models that judge any text: how alike two are, and how likely one is."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from fairseq_irony.data.batching import map_windows
+from fairseq_irony.models import backbone
+from fairseq_irony.models.classifier import join_windows, length_mask
+from fairseq_irony.text.english import detokenised
+from fairseq_irony.text.view import view
+
+_WINDOW = 250  # tokens
+
+
+class _Scorer:
+    def __init__(self, name: str, auto_class: str, option: str, device: torch.device) -> None:
+        advice = f"give its folder with {option}, or leave its score out with --metrics"
+        model, self.tokenizer = backbone.load_pretrained(name, auto_class, advice)
+        self.model: Any = model.to(device).eval()
+        self.device = device
+
+    def _windows(self, texts: Sequence[str], opening: list[int], closing: list[int]) -> tuple[list[list[int]], Tensor]:
+        """All texts' windows, and how many each has. Letter case and tokenising must earn no system a point."""
+        plain = [" " + detokenised("".join(view(text))) for text in texts]
+        encoded = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(plain, add_special_tokens=False))
+        cut = [[opening + ids[i : i + _WINDOW] + closing for i in range(0, len(ids) or 1, _WINDOW)] for ids in encoded]
+        return list(chain.from_iterable(cut)), torch.tensor([len(windows) for windows in cut])
+
+
+class SentenceEncoder(_Scorer):
+    def __init__(self, name: str, device: torch.device) -> None:
+        super().__init__(name, "AutoModel", "--similarity-model", device)
+
+    @torch.no_grad()
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        """Unit vectors, (len(texts), C): the mean of each text's token states."""
+        windows, counts = self._windows(texts, *backbone.special_tokens(self.tokenizer))
+        return torch.nn.functional.normalize(join_windows(map_windows(self._pool, windows, self.device), counts))
+
+    def _pool(self, src_tokens: Tensor, src_lengths: Tensor) -> Tensor:
+        mask = length_mask(src_tokens, src_lengths)
+        states: Tensor = self.model(input_ids=src_tokens, attention_mask=mask.long())[0]
+        return (states * mask.unsqueeze(-1)).sum(dim=1) / src_lengths.unsqueeze(1)
+
+
+class LanguageModel(_Scorer):
+    def __init__(self, name: str, device: torch.device) -> None:
+        super().__init__(name, "AutoModelForCausalLM", "--language-model", device)
+
+    @torch.no_grad()
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        """(len(texts), 2): each text's negative log-likelihood in nats, and its number of tokens."""
+        windows, counts = self._windows(texts, [self.model.config.bos_token_id or 0], [])
+        return join_windows(map_windows(self._surprisal, windows, self.device), counts) * counts.unsqueeze(1)
+
+    def _surprisal(self, src_tokens: Tensor, src_lengths: Tensor) -> Tensor:
+        # It reads left to right, so the padding comes after all that counts.
+        logits = self.model(input_ids=src_tokens[:, :-1], use_cache=False).logits
+        nats = cross_entropy(logits.flatten(0, 1), src_tokens[:, 1:].flatten(), reduction="none").view(len(logits), -1)
+        return torch.stack([(nats * length_mask(nats, src_lengths - 1)).sum(dim=1), src_lengths - 1], dim=1)
