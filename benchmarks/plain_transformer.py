@@ -36,7 +36,14 @@ def build(folder: Path, sources: Sequence[str], targets: Sequence[str]) -> None:
     call("fairseq-train", folder / "bin", "--arch", "transformer", *SIZE, *training, "--save-dir", folder)
     # Stock checkpoints hold a Namespace, which torch loads only when told to. This one was written just above.
     converter = [sys.executable, "-m", "ctranslate2.converters.fairseq", "--unsafe_deserialization"]
-    paths = ["--model_path", folder / "checkpoint_last.pt", "--data_dir", folder / "bin", "--output_dir", folder / "ct2"]
+    paths = [
+        "--model_path",
+        folder / "checkpoint_last.pt",
+        "--data_dir",
+        folder / "bin",
+        "--output_dir",
+        folder / "ct2",
+    ]
     call(*converter, *paths, "--quantization", "int8")
 
 

@@ -6,7 +6,7 @@ name=$1
 run=${2:-runs/detection}
 
 if [ "$name" = small ]; then
-    [ -e "$run/embeddings.txt" ] || python "$(dirname "$0")/../irony/make_embeddings.py" 128 "$run/embeddings.txt"
+    [ -e "$run/embeddings.txt" ] || python "$(dirname "$0")/make_embeddings.py" 128 "$run/embeddings.txt"
     model=(--arch text_cnn --vocab-size 12000 --embed-dim 128 --embed-path "$run/embeddings.txt" --embed-dropout 0.3)
     model+=(--filter-widths 1,2,3,5 --batch-size 50)
     broad=(--lr 0.001 --max-update 4000 --total-num-update 4000)

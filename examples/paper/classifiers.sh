@@ -4,7 +4,7 @@ set -euo pipefail
 here=$(dirname "$0")
 run=$1
 
-[ -e "$run/embeddings.txt" ] || python "$here/../irony/make_embeddings.py" 128 "$run/embeddings.txt"
+[ -e "$run/embeddings.txt" ] || python "$here/../detection/make_embeddings.py" 128 "$run/embeddings.txt"
 python "$here/sentiment_tables.py" "$run"
 for style in literal ironic; do
     # The seed 1 makes the bundled ones, which score.

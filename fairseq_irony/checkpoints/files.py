@@ -2,18 +2,21 @@
 
 import pickle
 import warnings
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import torch
 from fairseq.dataclass.utils import overwrite_args_by_name
+from fairseq.models import MODEL_DATACLASS_REGISTRY
 from omegaconf import OmegaConf
 
 from fairseq_irony.atomic import replacing
+from fairseq_irony.checkpoints import int8
 from fairseq_irony.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # 1 has no 8-bit weights, writable words or threshold, and opens as it is
 
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.
@@ -23,7 +26,7 @@ TRUSTED = {
     "criterion": ("denoise_backtranslate", "style_reinforce", "classification", "sentence_prediction"),
 }
 _LOCAL_PATHS = (
-    *("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "start_from"),
+    *("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "bert_path", "writable_words", "start_from"),
     *("judge", "style_classifier", "sentiment_classifiers"),
 )
 
@@ -53,7 +56,8 @@ def read(path: str | Path) -> dict[str, Any]:
             raise InputError(f"{path}: not a fairseq-irony checkpoint: it names the {foreign[0]}")
         if names["task"] != "sentence_prediction" and state["task_state"]["format"] > FORMAT:
             raise InputError(f"{path}: checkpoint format {state['task_state']['format']} needs a newer fairseq-irony")
-    except (KeyError, TypeError, IndexError):
+        state["model"] = int8.unpacked(state["model"])
+    except (KeyError, TypeError, IndexError, AttributeError, RuntimeError):
         raise InputError(f"{path}: not a fairseq-irony checkpoint") from None
     # Legacy `args` would replace the checked config, and OmegaConf would resolve ${...} in it.
     if state.get("args") is not None or "${" in repr(state["cfg"]):
@@ -64,6 +68,8 @@ def read(path: str | Path) -> dict[str, Any]:
 def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any) -> dict[str, Any]:
     """A safe `fairseq.checkpoint_utils.load_checkpoint_to_cpu`."""
     state = read(path)
+    model = state["cfg"]["model"]
+    state["cfg"]["model"] = asdict(MODEL_DATACLASS_REGISTRY[model["_name"]]()) | dict(model)  # options that came later
     state["cfg"] = OmegaConf.create(state["cfg"])
     if arg_overrides:
         overwrite_args_by_name(state["cfg"], arg_overrides)
@@ -73,7 +79,7 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
 def export(
     checkpoint: Path,
     out: Path,
-    half: bool = False,
+    bits: int = 32,
     changed: dict[str, torch.Tensor] | None = None,
     task_state: dict[str, Any] | None = None,
 ) -> None:
@@ -87,7 +93,9 @@ def export(
     weights = state["model"] | (changed or {})
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")
-    if half:
+    if bits == 8:
+        weights = int8.packed(weights)
+    elif bits == 16:
         weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
     config = {
         group: {key: None if key in _LOCAL_PATHS else value for key, value in state["cfg"][group].items()}
@@ -96,7 +104,7 @@ def export(
     slim = {
         "cfg": config,
         "model": weights,
-        "task_state": state["task_state"] | (task_state or {}),
+        "task_state": state["task_state"] | {"format": FORMAT} | (task_state or {}),
         # --finetune-from-model reads these two.
         "optimizer_history": state["optimizer_history"][-1:],
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},

@@ -10,6 +10,7 @@ def export(
     checkpoint: Annotated[Path, typer.Argument(help="A checkpoint from fairseq-train.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
     half: Annotated[bool, typer.Option("--half", help="Store 16-bit weights, at half the size.")] = False,
+    int8: Annotated[bool, typer.Option("--int8", help="Store 8-bit matrices, at a quarter of the size.")] = False,
     calibrate: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Fit a classifier's probabilities to this held-out table.")
     ] = None,
@@ -25,4 +26,4 @@ def export(
 
     weights = Detector.load(checkpoint).calibration(calibrate) if calibrate else {}
     stored = {"threshold": Detector.load(checkpoint).best_threshold(fit_threshold)} if fit_threshold else {}
-    training.export(checkpoint, out, half, weights, stored)
+    training.export(checkpoint, out, 8 if int8 else 16 if half else 32, weights, stored)

@@ -13,6 +13,9 @@ def rewrite(
         str | None, typer.Option(metavar="STYLE", help="The style to write; by default the model's second, ironic.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Change even a line that seems to be in that style.")] = False,
+    detector: Annotated[
+        str | None, typer.Option(metavar="PATH|default|small", help="A classifier that chooses the lines to change.")
+    ] = None,
     model: Annotated[Path | None, typer.Option(help="A checkpoint, in place of the bundled one.")] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
     as_json: options.AsJson = False,
@@ -21,13 +24,15 @@ def rewrite(
 ) -> None:
     """Rewrite each line into the other style."""
     stream = Stream(file, column)
+    from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
     rewriter = Rewriter.load(model, device)
+    chooser = Detector.load(detector, device) if detector else None
 
     def answer(texts: list[str]) -> list[Answer]:
         answers = []
-        for text, candidates in zip(texts, rewriter.candidates(texts, to, force, nbest), strict=True):
+        for text, candidates in zip(texts, rewriter.candidates(texts, to, force, nbest, chooser), strict=True):
             scored = [{"text": c.text, "score": round(c.score, 4)} for c in candidates]
             record = {"source": text, "rewrite": candidates[0].text, "candidates": scored}
             answers.append(Answer([c.text for c in candidates], record))

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import py3langid
-from langdetect import PROFILES_DIRECTORY, DetectorFactory, LangDetectException
-
 _ENOUGH = 1000  # characters
+_KNOWN_SHARE = 0.8
+_FOREIGN_MARGIN = 3.0  # nats
 # Common in English, and no common word of another language in Latin letters.
 _PLAINLY_ENGLISH = frozenset(
     """
@@ -22,6 +21,9 @@ def is_english(words: Sequence[str]) -> bool:
     plain = len(_PLAINLY_ENGLISH.intersection(words))
     if plain >= max(2, len(words) / 6):
         return True
+    import py3langid  # most lines never need it, and it takes a moment to load
+    from langdetect import LangDetectException
+
     text = " ".join(words)[:_ENOUGH]
     if py3langid.classify(text)[0] == "en":
         return True
@@ -35,8 +37,23 @@ def is_english(words: Sequence[str]) -> bool:
         return False
 
 
+def is_foreign(words: Sequence[str], known: int) -> bool:
+    """Whether there is good reason to take a line for another language. `known` of its words are common in English.
+
+    A short English line often passes for Dutch or Danish, so language identification alone would not do.
+    """
+    if known >= _KNOWN_SHARE * len(words) or len(_PLAINLY_ENGLISH.intersection(words)) >= max(1, len(words) / 6):
+        return False
+    import py3langid
+
+    ranked = dict(py3langid.rank(" ".join(words)[:_ENOUGH]))
+    return bool(max(ranked.values()) - ranked["en"] > _FOREIGN_MARGIN)
+
+
 @cache
 def _factory() -> Any:
+    from langdetect import PROFILES_DIRECTORY, DetectorFactory
+
     factory = DetectorFactory()
     factory.load_profile(PROFILES_DIRECTORY)
     factory.set_seed(0)  # it samples n-grams, and would answer differently in each run

@@ -27,7 +27,7 @@ from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel, Words, evaluating
 from fairseq_irony.models.stack import MASKED
-from fairseq_irony.text.edits import apply, permitted
+from fairseq_irony.text.edits import apply
 from fairseq_irony.text.words import PLACEHOLDERS
 
 LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep")
@@ -140,6 +140,6 @@ def backtranslate(model: DualModel, lines: list[Words], to: int) -> list[Words]:
     with evaluating(model):
         tokens = draw(model, model.encode(model.net_input(lines, 1 - to, to)), greedy=True, must_change=True)
     return [
-        apply(line, permitted(model.read_tokens(line, output), [word in PLACEHOLDERS for word in line]))
+        apply(line, model.edits(line, output, [word in PLACEHOLDERS for word in line]))
         for line, output in zip(lines, written(model, tokens), strict=True)
     ]

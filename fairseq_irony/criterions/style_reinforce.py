@@ -27,7 +27,7 @@ from fairseq_irony.rewards import Rewrites
 from fairseq_irony.rewards.overall import overall_reward
 from fairseq_irony.rewards.registry import find_rewards
 from fairseq_irony.text import words
-from fairseq_irony.text.edits import apply, permitted
+from fairseq_irony.text.edits import apply
 from fairseq_irony.text.settings import IRONY
 
 
@@ -118,7 +118,7 @@ class StyleReinforce(DenoiseBacktranslate):
         for row, output in enumerate(outputs):
             text, line = texts[row // self.cfg.reward_samples], lines[row // self.cfg.reward_samples]
             forms = words.forms(line)
-            edits = permitted(model.read_tokens(forms, output), [word.protected for word in line]) if line else []
+            edits = model.edits(forms, output, [word.protected for word in line]) if line else []
             sources.append(text)
             rewrites.append(edited_text(text, line, edits, settings))
             returns.append((apply(forms, edits)[: settings.max_words], forms))

@@ -1,22 +1,13 @@
-"""fairseq's generator, with a rule for when to stop that suits a sure model."""
+"""fairseq's generator, for its other ways to search, with a rule for when to stop that suits a sure model."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-import torch
 from fairseq.sequence_generator import SequenceGenerator
 from torch import Tensor
 
+from fairseq_irony.decoding.beam import HOPELESS, Hypothesis, Reader
 from fairseq_irony.decoding.penalty import PenalisedSearch
-from fairseq_irony.models.stack import MASKED
-from fairseq_irony.text.edits import Edit
-
-Reader = Callable[[int, list[int]], list[Edit] | None]  # a sentence's index and tokens -> edits, or None to reject
-
-
-class Hypothesis(NamedTuple):
-    edits: list[Edit]
-    score: float  # natural log-probability, with the generator's penalties
+from fairseq_irony.decoding.steps import Steps
 
 
 class EditGenerator(SequenceGenerator):
@@ -30,11 +21,13 @@ class EditGenerator(SequenceGenerator):
         super().__init__(*args, **options)
         self.search: PenalisedSearch = PenalisedSearch(self.search, self.tgt_dict, repetition_penalty)
         self.min_len = 1  # for the editor, at least one edit
+        self.samples = self.search.samples
 
-    @torch.no_grad()
-    def find(self, net_input: dict[str, Any], read: Reader, count: int) -> list[list[Hypothesis]]:
+    def find(self, start: Steps, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
         self._read, self._count = read, count
+        net_input = {"src_tokens": start.encoder_out["src_tokens"]}
+        self.model.forward_encoder = lambda _: [start.encoder_out]  # it has run already
         self._limits = self.search.begin(net_input["src_tokens"]).tolist()
         self._ended = [0] * len(self._limits)
         self._found: list[list[tuple[Hypothesis, float]]] = [[] for _ in self._limits]  # with unnormalised scores
@@ -53,7 +46,7 @@ class EditGenerator(SequenceGenerator):
         ):
             sentence = sentences[beam // self.beam_size]
             self._ended[sentence] += 1
-            if step >= self._limits[sentence] or total < MASKED / 10:
+            if step >= self._limits[sentence] or total < HOPELESS:
                 continue  # cut short, or holding a masked symbol
             edits, found = self._read(sentence, written), self._found[sentence]
             if edits is not None and (self.search.samples or all(edits != other.edits for other, _ in found)):

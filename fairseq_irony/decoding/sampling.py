@@ -1,11 +1,10 @@
 """Drawing outputs for training, without a beam: greedy for back-translation, and at random for rewards."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
 from fairseq_irony.decoding.penalty import length_limits
+from fairseq_irony.decoding.steps import Steps
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import EncoderOut
 
@@ -13,27 +12,20 @@ from fairseq_irony.models.stack import EncoderOut
 @torch.no_grad()
 def draw(model: DualModel, encoder_out: EncoderOut, greedy: bool = False, must_change: bool = False) -> Tensor:
     """(B, T) tokens for each row of `encoder_out`, ending in </s> unless the row ran too long, then padding."""
-    pad, eos = model.vocabulary.pad(), model.vocabulary.eos()
+    pad, eos, symbols = model.vocabulary.pad(), model.vocabulary.eos(), model.decoder.symbols
     limits = length_limits(~encoder_out["padding"])
-    tokens = limits.new_full((len(limits), int(limits.max()) + 1), pad)
-    tokens[:, 0] = eos
-    rows = torch.arange(len(tokens), device=tokens.device)  # those in the batch
-    going = torch.ones_like(rows, dtype=torch.bool)
-    state: dict[str, Any] = {}
-    for step in range(1, tokens.size(1)):
-        logits = model.decoder(tokens[rows, :step], encoder_out, state)[0][:, -1].float()
-        if must_change and step == 1:
-            logits[:, eos] = -torch.inf
-        chosen = logits.argmax(dim=-1) if greedy else _sample(logits)
-        tokens[rows, step] = chosen.where(going, pad)
-        going &= (chosen != eos) & (limits[rows] > step)
-        if not (left := int(going.sum())):
+    tokens = limits.new_full((len(limits), int(limits.max())), pad)
+    rows = torch.arange(len(tokens), device=tokens.device)  # those that go on
+    steps = Steps.begin(model, encoder_out)
+    if must_change:
+        steps.lprobs[:, symbols == eos] = -torch.inf
+    for step in range(tokens.size(1)):
+        chosen = tokens[rows, step] = symbols[steps.lprobs.argmax(dim=-1) if greedy else _sample(steps.lprobs)]
+        going = ((chosen != eos) & (limits[rows] > step + 1)).nonzero()[:, 0]
+        if not len(going):
             break
-        if left < 0.75 * len(rows):  # moving the states costs about as much as a step
-            kept = going.nonzero()[:, 0]
-            model.decoder.reorder_incremental_state_scripting(state, kept)
-            encoder_out, rows, going = model.encoder.reorder_encoder_out(encoder_out, kept), rows[kept], going[kept]
-    return tokens[:, 1 : step + 1]
+        steps, rows = steps.select(going.tolist()).advance(chosen[going]), rows[going]
+    return tokens[:, : step + 1]
 
 
 def written(model: DualModel, tokens: Tensor) -> list[list[int]]:
@@ -42,7 +34,7 @@ def written(model: DualModel, tokens: Tensor) -> list[list[int]]:
     return [[token for token in row if token >= special] for row in tokens.tolist()]
 
 
-def _sample(logits: Tensor) -> Tensor:
+def _sample(lprobs: Tensor) -> Tensor:
     """One random number for each row, where torch.multinomial draws one for each symbol."""
-    sums = logits.softmax(dim=-1).cumsum(dim=-1)
+    sums = lprobs.exp().cumsum(dim=-1)
     return torch.searchsorted(sums, (1 - torch.rand_like(sums[:, :1])) * sums[:, -1:])[:, 0]

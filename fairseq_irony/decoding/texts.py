@@ -1,10 +1,14 @@
 """The one text-to-text function, behind the command line, the Python API and fairseq's commands."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from fairseq_irony.decoding.generator import EditGenerator, Hypothesis
-from fairseq_irony.decoding.search import search
+from fairseq_irony.corpus.language import is_foreign
+from fairseq_irony.decoding.beam import Hypothesis
+from fairseq_irony.decoding.search import Finder, search
+from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text import english
 from fairseq_irony.text.edits import Edit, merged
 from fairseq_irony.text.settings import Settings
@@ -27,34 +31,43 @@ class _Window(NamedTuple):
 
 
 def rewrite_texts(
-    generator: EditGenerator, settings: Settings, texts: Sequence[str], to: int, force: bool = False, nbest: int = 1
+    model: DualModel,
+    finder: Finder,
+    settings: Settings,
+    texts: Sequence[str],
+    to: int,
+    force: bool = False,
+    nbest: int = 1,
 ) -> list[list[Candidate]]:
     """One to `nbest` rewrites of each text into style `to`, best first."""
     lines = [split(text, settings.english) for text in texts]
-    parts = [
-        _Window(i, window.start, words[window])
-        for i, words in enumerate(lines)
-        for window in windows(forms(words), settings.max_words)
-        if any(word.form[0].isalpha() and not word.protected for word in words[window])
-    ]
-    parts.sort(key=lambda part: len(part.words))
+    by_length = defaultdict(list)
+    for i, words in enumerate(lines):
+        if not (settings.english and _is_foreign(model, words)):
+            for window in windows(forms(words), settings.max_words):
+                if any(word.form[0].isalpha() and not word.protected for word in words[window]):
+                    by_length[model.padded_length(forms(words[window]))].append(_Window(i, window.start, words[window]))
 
     found: list[dict[int, list[Hypothesis]]] = [{} for _ in texts]  # for each line, by its windows' starts
-    for first in range(0, len(parts), BATCH_SIZE):
-        batch = parts[first : first + BATCH_SIZE]
-        results = search(
-            generator,
-            [forms(part.words) for part in batch],
-            [[word.protected for word in part.words] for part in batch],
-            to,
-            keep_threshold=None if force else settings.keep_thresholds[to],
-            count=nbest,
-        )
-        for part, hypotheses in zip(batch, results, strict=True):
+    threshold = None if force else settings.keep_thresholds[to]
+    for batch in _batches(by_length, mixed=model.length_step == 1):
+        sources, protected = [forms(p.words) for p in batch], [[word.protected for word in p.words] for p in batch]
+        for part, hypotheses in zip(
+            batch, search(model, finder, sources, protected, to, threshold, nbest), strict=True
+        ):
             found[part.line][part.start] = hypotheses
+    return [_candidates(*line, settings, nbest, not finder.samples) for line in zip(texts, lines, found, strict=True)]
 
-    distinct = not generator.search.samples
-    return [_candidates(*line, settings, nbest, distinct) for line in zip(texts, lines, found, strict=True)]
+
+def _batches(by_length: dict[int, list[_Window]], mixed: bool) -> Iterator[list[_Window]]:
+    groups = [by_length[length] for length in sorted(by_length)]
+    for group in [list(chain.from_iterable(groups))] if mixed else groups:
+        yield from (group[i : i + BATCH_SIZE] for i in range(0, len(group), BATCH_SIZE))
+
+
+def _is_foreign(model: DualModel, words: list[Word]) -> bool:
+    plain = [word.form for word in words if word.form[0].isalpha() and not word.protected]
+    return is_foreign(plain, sum(len(model.vocabulary.encode_word(form)) == 1 for form in plain))
 
 
 def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:

@@ -8,6 +8,7 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.measures import Array
+from fairseq_irony.pretrained import DETECTOR, classifier_path
 from fairseq_irony.text.settings import IRONY
 
 Sums = Mapping[str, Array]  # each measure summed over the lines, and their number as "lines"
@@ -81,7 +82,7 @@ def measures_of(names: Collection[str]) -> list[str]:
 
 def choose(wanted: str | None, has_references: bool, styles: Collection[str], judge: str | None) -> list[str]:
     """The names in `wanted`, as in bleu,edit, or else all that apply."""
-    irony, own_judge = set(styles) <= set(IRONY), judge not in (None, "small")
+    irony, own_judge = set(styles) <= set(IRONY), classifier_path(judge).parent != DETECTOR.parent
     obstacles = {}
     for name, metric in METRICS.items():
         if metric.group == REFERENCES and not has_references:

@@ -42,7 +42,7 @@ class GapEncoder(DualEncoder):
         out = super().forward(src_tokens, source_style, target_style)
         gaps, protected = inputs["gaps"], inputs["protected"].long()
         rows = torch.arange(len(gaps), device=gaps.device).unsqueeze(1)
-        sides = torch.cat([out["states"][gaps - 1, rows], out["states"][gaps, rows]], dim=-1)  # (B, G, 2C)
+        sides = torch.cat([out["states"][rows, gaps - 1], out["states"][rows, gaps]], dim=-1)  # (B, G, 2C)
         return out | {
             "gap_states": torch.cat(self.gap_projection(sides).chunk(2, dim=-1), dim=1),  # (B, 2G, C): from, to
             "is_gap": gaps > 0,  # (B, G)
@@ -51,15 +51,18 @@ class GapEncoder(DualEncoder):
 
 
 class EditDecoder(DualDecoder):
-    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder) -> None:
-        super().__init__(cfg, vocabulary, embed)
+    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder, writable: str) -> None:
+        listed = {token for word in writable.split() for token in vocabulary.encode_word(word)}
+        pieces = sorted(
+            (listed or set(range(vocabulary.nspecial, vocabulary.first_from))) - {*vocabulary.placeholders.values()}
+        )
+        super().__init__(
+            cfg, vocabulary, embed, [vocabulary.eos(), *pieces, *range(vocabulary.first_from, len(vocabulary))]
+        )
         self.gap_query = nn.Linear(cfg.encoder_embed_dim, cfg.encoder_embed_dim)
-        writable = torch.ones(vocabulary.first_from, dtype=torch.bool)
-        writable[[*range(vocabulary.nspecial), *vocabulary.placeholders.values()]] = False
-        legal = torch.zeros(5, vocabulary.first_from, dtype=torch.bool)
-        legal[[NEW_WORD, NEW_WORD_OR_END]] = writable & torch.tensor([s[:1] == b" " for s in vocabulary.spellings])
-        legal[ANY_OR_END] = writable
-        legal[[END, NEW_WORD_OR_END, ANY_OR_END], vocabulary.eos()] = True
+        legal = torch.zeros(5, self.pieces, dtype=torch.bool)
+        legal[[NEW_WORD, NEW_WORD_OR_END], 1:] = torch.tensor([vocabulary.spellings[i][:1] == b" " for i in pieces])
+        legal[ANY_OR_END] = legal[[END, NEW_WORD_OR_END], 0] = True
         self.register_buffer("piece_masks", ~legal * MASKED, persistent=False)
 
     def embed_symbols(self, tokens: Tensor, encoder_out: EncoderOut) -> Tensor:
@@ -72,7 +75,7 @@ class EditDecoder(DualDecoder):
 
     def score_symbols(self, features: Tensor, prefix: Tensor, encoder_out: EncoderOut, wanted: Any) -> Tensor:
         kinds, legal_gaps = (mask[:, -features.size(1) :] for mask in self._legal(prefix, encoder_out))
-        pieces = functional.linear(features[wanted], self.embed.table.weight) + self.piece_masks[kinds[wanted]]
+        pieces = self.score_pieces(features[wanted]) + self.piece_masks[kinds[wanted]]
         matches = self.gap_query(features) @ encoder_out["gap_states"].transpose(1, 2)  # (B, T, 2G)
         matches = (matches * features.size(-1) ** -0.5).masked_fill(~legal_gaps, MASKED)[wanted]
         unused = (0, self.dictionary.gaps - matches.size(-1) // 2)
@@ -110,15 +113,18 @@ class EditDecoder(DualDecoder):
 
 @register_model("dual_editor", dataclass=EditorConfig)
 class DualEditor(DualModel):
+    ends_to_keep = True
+
     @classmethod
     def build_model(cls, cfg: EditorConfig, task: Any) -> "DualEditor":
         encoder = GapEncoder(cfg, task.vocabulary)
-        return cls(encoder, EditDecoder(cfg, task.vocabulary, encoder.embed))
+        writable = task.settings.writable
+        return cls(encoder, EditDecoder(cfg, task.vocabulary, encoder.embed, writable), cfg.int8, writable)
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         vocabulary = self.vocabulary
         tokens = []
-        for edit in permitted(diff(source, rewrite), [word in PLACEHOLDERS for word in source]):
+        for edit in permitted(diff(source, rewrite), [word in PLACEHOLDERS for word in source], self.may_write):
             tokens += [vocabulary.first_from + edit.start, vocabulary.first_to + edit.end]
             tokens += [token for word in edit.words for token in vocabulary.encode_word(word)]
         return [*tokens, vocabulary.eos()]
@@ -133,8 +139,3 @@ class DualEditor(DualModel):
                 # A word that the edit writes again is not edited, and so keeps its typed form.
                 edits += [Edit(start + e.start, start + e.end, e.words) for e in diff(source[start:end], words)]
         return edits
-
-    def keep_probability(self, net_input: dict[str, Any]) -> Tensor:
-        eos = self.vocabulary.eos()
-        logits: Tensor = self(torch.full_like(net_input["src_tokens"][:, :1], eos), **net_input)[0]
-        return logits[:, 0].float().softmax(dim=-1)[:, eos]

@@ -1,24 +1,47 @@
 """What the criterion and the search ask of a rewriter, whichever symbols its decoder writes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
 import torch
 from fairseq.models import FairseqEncoderDecoderModel
 from torch import Tensor
 
 from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.models.precision import Int8Linear, has_int8, use_int8
 from fairseq_irony.models.stack import EncoderOut
-from fairseq_irony.text.edits import Edit
-from fairseq_irony.text.words import PLACEHOLDERS
+from fairseq_irony.text.edits import Edit, permitted
+from fairseq_irony.text.words import PLACEHOLDERS, is_plain
 
 Words = Sequence[str]
 
 
 class DualModel(FairseqEncoderDecoderModel):
+    ends_to_keep = False  # whether "no change" is one decision: </s> as the first token
     updates = 0
+    length_step = 1  # sources are padded to a multiple of this
+
+    def __init__(self, encoder: Any, decoder: Any, int8: bool, writable: str) -> None:
+        super().__init__(encoder, decoder)
+        self.int8 = int8
+        self.may_write = frozenset(filter(is_plain, writable.split())).__contains__ if writable else is_plain
+
+    def make_generation_fast_(self, **options: Any) -> None:
+        """fairseq calls this once before it predicts, with the model on its device."""
+        super().make_generation_fast_(**options)
+        weights = self.decoder.piece_weights().detach()
+        self.decoder.fixed_output = partial(torch.nn.functional.linear, weight=weights)
+        if self.int8 and has_int8(weights):
+            use_int8(self)
+            self.decoder.fixed_output = Int8Linear(weights).forward
+            # Rounding to 8 bits magnifies the last digit of a sum, and that varies with the padding. So a line's
+            # padding must depend on that line alone, and a batch must hold lines of one padded length.
+            self.length_step = 4
 
     def set_num_updates(self, num_updates: int) -> None:
         self.updates = num_updates
@@ -41,9 +64,9 @@ class DualModel(FairseqEncoderDecoderModel):
         """The edits that the decoder's output stands for."""
         raise NotImplementedError
 
-    def keep_probability(self, net_input: dict[str, Any]) -> Tensor | None:
-        """P(no change) for each source, (B,), if that is one decision. None leaves it to the search."""
-        return None
+    def edits(self, source: Words, tokens: Sequence[int], protected: Sequence[bool]) -> list[Edit]:
+        """Those of the output's edits that may be made. Every rewrite passes through here."""
+        return permitted(self.read_tokens(source, tokens), protected, self.may_write)
 
     def net_input(
         self,
@@ -58,7 +81,7 @@ class DualModel(FairseqEncoderDecoderModel):
         tokens = [[vocabulary.bos(), *chain.from_iterable(words), vocabulary.eos()] for words in pieces]
         protected = protected or [[word in PLACEHOLDERS for word in source] for source in sources]
         return {
-            "src_tokens": self.pad(tokens, vocabulary.pad()),  # (B, S)
+            "src_tokens": self.pad(tokens, vocabulary.pad(), self.length_step),  # (B, S)
             # (B, G): the position of the token after each word gap, and 0 past the sentence
             "gaps": self.pad([list(accumulate(map(len, words), initial=1)) for words in pieces], 0),
             # (B, G): whether the word after each gap must stay; true from the last gap on
@@ -67,12 +90,17 @@ class DualModel(FairseqEncoderDecoderModel):
             "target_style": target_style,
         }
 
-    def pad(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
-        width = max(map(len, rows))
-        return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=self.device)
+    def pad(self, rows: Sequence[Sequence[int]], filler: int, step: int = 1) -> Tensor:
+        width = math.ceil(max(map(len, rows)) / step) * step
+        padded = np.array([[*row, *[filler] * (width - len(row))] for row in rows])  # much faster than torch.tensor
+        return torch.from_numpy(padded).to(self.device)
 
-    def forward(self, prev_output_tokens: Tensor, wanted: Tensor | None = None, **net_input: Any) -> Any:
-        return self.decoder(prev_output_tokens, self.encoder(**net_input), wanted=wanted)
+    def padded_length(self, source: Words) -> int:
+        length = 2 + sum(len(self.vocabulary.encode_word(word)) for word in source)
+        return math.ceil(length / self.length_step) * self.length_step
+
+    def forward(self, prev_output_tokens: Tensor, **net_input: Any) -> Any:
+        return self.decoder(prev_output_tokens, self.encoder(**net_input))
 
     # Scoring given outputs. `targets` is (B, T) with padding, and M is the number of its other tokens.
 
@@ -88,12 +116,12 @@ class DualModel(FairseqEncoderDecoderModel):
     def teacher_force(self, encoder_out: EncoderOut, targets: Tensor) -> Tensor:
         """Logits, (M, V)."""
         previous = torch.cat([torch.full_like(targets[:, :1], self.vocabulary.eos()), targets[:, :-1]], dim=1)
-        logits: Tensor = self.decoder(previous, encoder_out, wanted=targets != self.vocabulary.pad())[0]
+        logits: Tensor = self.decoder.logits(previous, encoder_out, wanted=targets != self.vocabulary.pad())
         return logits
 
     def pick(self, lprobs: Tensor, targets: Tensor) -> Tensor:
         """The targets' own entries of (M, V), as (M,)."""
-        return lprobs.gather(1, targets[targets != self.vocabulary.pad()].unsqueeze(1))[:, 0]
+        return lprobs.gather(1, self.decoder.columns[targets[targets != self.vocabulary.pad()]].unsqueeze(1))[:, 0]
 
     def sum_by_row(self, targets: Tensor, values: Tensor) -> Tensor:
         """(M,) to (B,)."""

@@ -1,8 +1,46 @@
 """Number formats that are faster than float32, where the hardware has them."""
 
 import torch
+from fairseq.modules import MultiheadAttention
+from torch import Tensor, nn
+
+from fairseq_irony.checkpoints.int8 import quantised
 
 
 def cpu_bfloat16(wanted: bool) -> torch.autocast:
     """Matrix products in bfloat16, at twice the speed, on a CPU with such instructions. Emulating them is slower."""
     return torch.autocast("cpu", enabled=wanted and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+
+
+class Int8Linear(nn.Module):
+    """A linear layer at about three times the speed.
+
+    Each input row has its own scale, where torch's dynamic quantisation has one for the batch. So the
+    rest of the batch has no say in a row's result.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        super().__init__()
+        integers, scales = quantised(weight.detach())
+        self.integers, self.scales = integers.t(), scales.t()
+        self.shift = torch.zeros(len(weight)) if bias is None else bias.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        integers, scales = quantised(x.reshape(-1, x.size(-1)))
+        sums = torch._int_mm(integers, self.integers).float().mul_(scales)
+        return torch.addcmul(self.shift, sums, self.scales, out=sums).view(*x.shape[:-1], -1)
+
+
+def has_int8(weight: Tensor) -> bool:
+    """Whether a weight lies on a CPU with instructions for 8-bit products."""
+    return weight.is_cpu and weight.dtype == torch.float32 and getattr(torch.cpu, "_is_vnni_supported", bool)()
+
+
+def use_int8(model: nn.Module) -> None:
+    """Replace each linear layer, for prediction."""
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(parent, name, Int8Linear(child.weight, child.bias))
+        if isinstance(parent, MultiheadAttention):
+            parent.skip_embed_dim_check = True  # or it would reach past its layers for their weights

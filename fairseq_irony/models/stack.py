@@ -3,6 +3,7 @@
 Shapes: B sentences, S source tokens, T target tokens, G word gaps, C channels, V symbols.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
@@ -24,6 +25,7 @@ from fairseq_irony.errors import InputError
 
 MASKED = -1e4  # not -inf: a beam with no legal symbol must not turn into NaN
 EncoderOut = dict[str, Any]
+_BERT_POSITIONS = 128  # later tokens share the last
 
 
 @dataclass
@@ -44,16 +46,21 @@ class StackConfig(FairseqDataclass):
     attention_dropout: float = field(default=0.0, metadata={"help": "dropout on attention weights"})
     activation_dropout: float = field(default=0.0, metadata={"help": "dropout inside the feed-forward layers"})
     embed_path: Optional[str] = field(default=None, metadata={"help": "starting embeddings, in word2vec's text format"})
+    bert_layout: bool = field(
+        default=False, metadata={"help": "encoders as BERT's: post-norm, GELU, learned positions"}
+    )
+    bert_path: Optional[str] = field(default=None, metadata={"help": "start them from this BERT: a name or a folder"})
+    int8: bool = field(default=False, metadata={"help": "predict with 8-bit products, on a CPU that has them"})
 
 
-def layer_config(cfg: StackConfig) -> TransformerConfig:
+def layer_config(cfg: StackConfig, as_bert: bool) -> TransformerConfig:
     """What fairseq's layers need. They are pre-norm, which trains at a high rate with little warm-up."""
     width = cfg.encoder_embed_dim
     if cfg.decoder_embed_dim not in (None, width):
         raise InputError("--decoder-embed-dim must equal --encoder-embed-dim: there is one embedding table")
     if width % cfg.encoder_attention_heads or width % cfg.decoder_attention_heads:
         raise InputError(f"--encoder-embed-dim {width} is not a multiple of the number of attention heads")
-    both = {"embed_dim": width, "normalize_before": True}
+    both = {"embed_dim": width, "normalize_before": not as_bert}
     return TransformerConfig(
         encoder=EncDecBaseConfig(
             ffn_embed_dim=cfg.encoder_ffn_embed_dim, attention_heads=cfg.encoder_attention_heads, **both
@@ -62,6 +69,7 @@ def layer_config(cfg: StackConfig) -> TransformerConfig:
             ffn_embed_dim=cfg.decoder_ffn_embed_dim, attention_heads=cfg.decoder_attention_heads, **both
         ),
         quant_noise=QuantNoiseConfig(),
+        activation_fn="gelu" if as_bert else "relu",
         dropout=cfg.dropout,
         attention_dropout=cfg.attention_dropout,
         activation_dropout=cfg.activation_dropout,
@@ -88,7 +96,8 @@ class Embedder(nn.Module):
         end = offset + vectors.size(1)
         if end > len(self._positions):
             self._positions = SinusoidalPositionalEmbedding.get_embedding(2 * end, self.width)
-        placed: Tensor = self.dropout(vectors + self._positions[offset:end].to(vectors))
+        self._positions = self._positions.to(vectors)
+        placed: Tensor = self.dropout(vectors + self._positions[offset:end])
         return placed.transpose(0, 1)
 
 
@@ -105,7 +114,7 @@ class StyleLayers(nn.Module):
             )
         self.shared_first = side == "decoder"
         layer = TransformerDecoderLayerBase if self.shared_first else TransformerEncoderLayerBase
-        config = layer_config(cfg)
+        config = layer_config(cfg, as_bert=cfg.bert_layout and side == "encoder")
         self.shared = nn.ModuleList(layer(config) for _ in range(shared))
         self.own = nn.ModuleList(nn.ModuleList(layer(config) for _ in range(total - shared)) for _ in range(2))
 
@@ -121,50 +130,84 @@ class DualEncoder(FairseqEncoder):
         self.embed = Embedder(cfg, vocabulary)
         self.layers = StyleLayers("encoder", cfg)
         self.norm = nn.LayerNorm(cfg.encoder_embed_dim)
+        self.as_bert = cfg.bert_layout
+        if self.as_bert:
+            self.positions = nn.Embedding(_BERT_POSITIONS, cfg.encoder_embed_dim)
+            nn.init.normal_(self.positions.weight, std=0.02)
+            self.embed_norm = nn.LayerNorm(cfg.encoder_embed_dim)
 
     def forward(self, src_tokens: Tensor, source_style: int, target_style: int, **_: Any) -> EncoderOut:
         padding = src_tokens.eq(self.dictionary.pad())  # (B, S)
-        x = self.embed.place(self.embed(src_tokens))
+        x = self._bert_input(src_tokens) if self.as_bert else self.embed.place(self.embed(src_tokens))
         for layer in self.layers.of(source_style):
             x = layer(x, padding)
         # fairseq's generator hands the decoder nothing else, so the target style travels here.
-        return {"states": self.norm(x), "padding": padding, "target_style": target_style}  # states: (S, B, C)
+        states = self.norm(x).transpose(0, 1)  # (B, S, C)
+        return {"states": states, "src_tokens": src_tokens, "padding": padding, "target_style": target_style}
+
+    def _bert_input(self, tokens: Tensor) -> Tensor:
+        places = torch.arange(tokens.size(1), device=tokens.device).clamp(max=_BERT_POSITIONS - 1)
+        x: Tensor = self.embed.dropout(self.embed_norm(self.embed.table(tokens) + self.positions(places)))
+        return x.transpose(0, 1)
 
     def reorder_encoder_out(self, encoder_out: EncoderOut, new_order: Tensor) -> EncoderOut:
         # The beams of a sentence hold the same states, so only a change of batch size moves any.
-        if len(new_order) == len(encoder_out["padding"]):
-            return encoder_out
-        return {
-            key: value.index_select(int(key == "states"), new_order) if torch.is_tensor(value) else value
-            for key, value in encoder_out.items()
-        }
+        return encoder_out if len(new_order) == len(encoder_out["padding"]) else select_rows(encoder_out, new_order)
+
+
+def select_rows(batch: dict[str, Any], order: Tensor) -> dict[str, Any]:
+    return {key: value.index_select(0, order) if torch.is_tensor(value) else value for key, value in batch.items()}
 
 
 class DualDecoder(FairseqIncrementalDecoder):
-    """Runs the layers of the target style. A subclass says how symbols go in and come out."""
+    """Runs the layers of the target style. A subclass says how symbols go in and come out.
 
-    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder) -> None:
+    Its logits have a column for each of `symbols`, which leaves out those that it never writes.
+    """
+
+    symbols: Tensor  # (V,): the dictionary's index for each column, pieces first
+    columns: Tensor  # the reverse
+
+    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder, symbols: Sequence[int]) -> None:
         super().__init__(vocabulary)
         self.embed = embed
         self.layers = StyleLayers("decoder", cfg)
         self.norm = nn.LayerNorm(cfg.encoder_embed_dim)
+        self.pieces = sum(symbol < vocabulary.first_from for symbol in symbols)
+        self.register_buffer("symbols", torch.tensor(symbols), persistent=False)
+        columns = torch.zeros(len(vocabulary), dtype=torch.long).index_put([self.symbols], torch.arange(len(symbols)))
+        self.register_buffer("columns", columns, persistent=False)
+        self.fixed_output: Callable[[Tensor], Tensor] | None = None  # set for prediction
 
     def forward(
-        self,
-        prev_output_tokens: Tensor,
-        encoder_out: EncoderOut,
-        incremental_state: dict[str, Any] | None = None,
-        wanted: Tensor | None = None,
+        self, prev_output_tokens: Tensor, encoder_out: EncoderOut, incremental_state: dict[str, Any] | None = None
     ) -> tuple[Tensor, None]:
-        """Logits (B, T, V); only the last step's when incremental; (N, V) for the N `wanted` positions."""
-        length = prev_output_tokens.size(1)
-        first = 0 if incremental_state is None else length - 1
-        x = self.embed.place(self.embed_symbols(prev_output_tokens[:, first:], encoder_out), first)
-        future = x.new_full((length, length), -torch.inf).triu(1) if incremental_state is None else None
+        """For fairseq's generator: `logits`, spread over the whole dictionary."""
+        logits = self.logits(prev_output_tokens, encoder_out, incremental_state)
+        return logits.new_full((*logits.shape[:2], len(self.columns)), MASKED).index_copy(2, self.symbols, logits), None
+
+    def logits(
+        self, prefix: Tensor, encoder_out: EncoderOut, state: dict[str, Any] | None = None, wanted: Tensor | None = None
+    ) -> Tensor:
+        """(B, T, V); only the last step's with an incremental `state`; (M, V) for the M `wanted` positions."""
+        length = prefix.size(1)
+        first = 0 if state is None else length - 1
+        x = self.embed.place(self.embed_symbols(prefix[:, first:], encoder_out), first)
+        future = x.new_full((length, length), -torch.inf).triu(1) if state is None else None
+        source = encoder_out["states"].transpose(0, 1)
         for layer in self.layers.of(encoder_out["target_style"]):
-            x = layer(x, encoder_out["states"], encoder_out["padding"], incremental_state, self_attn_mask=future)[0]
+            x = layer(x, source, encoder_out["padding"], state, self_attn_mask=future)[0]
         features = self.norm(x).transpose(0, 1)  # (B, T, C)
-        return self.score_symbols(features, prev_output_tokens, encoder_out, ... if wanted is None else wanted), None
+        return self.score_symbols(features, prefix, encoder_out, ... if wanted is None else wanted)
+
+    def piece_weights(self) -> Tensor:
+        """The output layer is the embedding table."""
+        return self.embed.table.weight.index_select(0, self.symbols[: self.pieces])
+
+    def score_pieces(self, features: Tensor) -> Tensor:
+        return (
+            self.fixed_output(features) if self.fixed_output else nn.functional.linear(features, self.piece_weights())
+        )
 
     def embed_symbols(self, tokens: Tensor, encoder_out: EncoderOut) -> Tensor:
         raise NotImplementedError

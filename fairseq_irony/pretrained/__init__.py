@@ -11,5 +11,6 @@ SENTIMENT = {style: PLUGIN / "pretrained" / f"sentiment_{style}.pt" for style in
 
 
 def classifier_path(name: str | PathLike[str] | None) -> Path:
-    """The bundled detector for None, the small one for "small", and else the path as it is."""
-    return SMALL_DETECTOR if name == "small" else Path(name or DETECTOR)
+    """The bundled detector for None, "default" or "detector", the small one for "small", and else the path."""
+    named: dict[object, Path] = {"default": DETECTOR, "detector": DETECTOR, "small": SMALL_DETECTOR}
+    return named.get(name) or Path(name or DETECTOR)

@@ -11,10 +11,13 @@ from fairseq.tasks import register_task
 
 from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
+from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.generator import EditGenerator
+from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.metrics import METRICS, check_direction, choose
+from fairseq_irony.models.bert_start import start_from_bert
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.tasks import dual_style_config as options
@@ -22,6 +25,7 @@ from fairseq_irony.tasks.rewrite_scores import RewriteScores
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
+from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.settings import Settings, uses_english
 
 logger = logging.getLogger(__name__)
@@ -47,11 +51,15 @@ class DualStyleTask(TextTask):
             recorded = corpus.manifest.get("english") if rules == "auto" else None
             english = uses_english(rules, corpus.styles) if recorded is None else recorded
             thresholds = options.parse_thresholds(self.cfg.keep_thresholds)
-            self.settings = Settings(corpus.styles, english, self.cfg.max_words, thresholds)
+            writable = " ".join(read_lines(Path(self.cfg.writable_words))) if self.cfg.writable_words else ""
+            writable = " ".join(sorted(set(words.forms(words.split(writable, english)))))
+            self.settings = Settings(corpus.styles, english, self.cfg.max_words, thresholds, writable)
             self.vocabulary.fill(corpus.vocabulary.pieces, corpus.vocabulary.sentencepiece_model, self.cfg.max_words)
         model = super().build_model(cfg, from_checkpoint)
         if not isinstance(model, DualModel):
             raise InputError("the dual_style task needs --arch dual_editor or --arch dual_transformer")
+        if cfg.bert_path and not from_checkpoint:
+            start_from_bert(model.encoder, cfg)
         if cfg.embed_path and not from_checkpoint:
             load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.encoder.embed.table)
         return model
@@ -104,10 +112,12 @@ class DualStyleTask(TextTask):
 
     # Generation.
 
-    def build_edit_generator(self, model: DualModel, args: Any) -> EditGenerator:
+    def build_finder(self, model: DualModel, args: Any) -> Finder:
         self.check_generation(args)
         if args.min_len > 1:
             raise InputError("--min-len is 0, or 1 to change every line as --force does")
+        if not self.cfg.stock_search and options.is_plain_beam(args):
+            return Beam(args.beam, self.cfg.repetition_penalty)
         penalty = {"repetition_penalty": self.cfg.repetition_penalty}
         generator: EditGenerator = super().build_generator([model], args, EditGenerator, penalty)
         return generator
@@ -115,8 +125,8 @@ class DualStyleTask(TextTask):
     def build_generator(self, models: list[DualModel], args: Any, **_: Any) -> TextGenerator:
         to = self.settings.style_index(self.cfg.target_style)
         force = self.cfg.force or args.min_len > 0
-        generator = self.build_edit_generator(models[0], args)
-        rewrite = partial(rewrite_texts, generator, self.settings, to=to, force=force, nbest=args.nbest)
+        finder = self.build_finder(models[0], args)
+        rewrite = partial(rewrite_texts, models[0], finder, self.settings, to=to, force=force, nbest=args.nbest)
         return TextGenerator(self.vocabulary, rewrite)
 
     # Validation.
@@ -147,8 +157,8 @@ class DualStyleTask(TextTask):
             self._scores.log(logging_outputs)
 
     def _rewrite(self, model: DualModel, texts: list[str], to: int) -> list[str]:
-        generator = self.build_edit_generator(model, options.generation_config())
-        return [found[0].text for found in rewrite_texts(generator, self.settings, texts, to, self.cfg.force)]
+        finder = self.build_finder(model, options.generation_config())
+        return [found[0].text for found in rewrite_texts(model, finder, self.settings, texts, to, self.cfg.force)]
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""

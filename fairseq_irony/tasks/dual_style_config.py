@@ -31,6 +31,9 @@ class DualStyleConfig(FairseqDataclass):
     keep_thresholds: str = field(
         default="0.5,0.5", metadata={"help": "by target style, the P(no edit) above which dual_editor keeps a line"}
     )
+    writable_words: Optional[str] = field(
+        default=None, metadata={"help": "a file of the only words and marks that a rewrite may bring in"}
+    )
 
     directed_pairs: bool = field(default=False, metadata={"help": "the pairs in train.A-B.* teach only A to B"})
 
@@ -44,6 +47,7 @@ class DualStyleConfig(FairseqDataclass):
     # Generation.
     target_style: Optional[str] = field(default=None, metadata={"help": "style to write (default: the second)"})
     force: bool = field(default=False, metadata={"help": "change every line, even one that seems in the style"})
+    stock_search: bool = field(default=False, metadata={"help": "fairseq's beam search, in place of the faster one"})
     repetition_penalty: float = field(
         default=1.0, metadata={"help": "taken from the log-probability of a piece that was already written"}
     )
@@ -57,6 +61,14 @@ class DualStyleConfig(FairseqDataclass):
 def generation_config(**options: Any) -> GenerationConfig:
     """The search that fairseq-generate runs by default, with `options` changed."""
     return GenerationConfig(**(GENERATION_DEFAULTS | options))
+
+
+def is_plain_beam(args: Any) -> bool:
+    plain = generation_config()
+    names = ("sampling", "sampling_topk", "sampling_topp", "temperature", "lenpen", "no_repeat_ngram_size")
+    return all(
+        getattr(args, name) == getattr(plain, name) for name in (*names, "diverse_beam_groups", "diversity_rate")
+    )
 
 
 def parse_thresholds(text: str) -> tuple[float, float]:

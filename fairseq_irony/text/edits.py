@@ -1,6 +1,6 @@
 """Edits: the difference between two lists of words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -41,8 +41,10 @@ def merged(edits: Iterable[Edit]) -> list[Edit]:
     return joined
 
 
-def permitted(edits: Iterable[Edit], protected: Sequence[bool]) -> list[Edit]:
-    """The edits that neither change a protected word nor write one."""
+def permitted(
+    edits: Iterable[Edit], protected: Sequence[bool], may_write: Callable[[str], bool] = is_plain
+) -> list[Edit]:
+    """The edits that change no protected word, and write only what they may."""
     parts: list[Edit] = []
     for edit in edits:
         # Word by word where possible, so that a garbled name does not cost the edit beside it.
@@ -50,4 +52,4 @@ def permitted(edits: Iterable[Edit], protected: Sequence[bool]) -> list[Edit]:
             parts += [Edit(i, i + 1, (word,)) for i, word in enumerate(edit.words, edit.start)]
         else:
             parts.append(edit)
-    return merged(e for e in parts if not any(protected[e.start : e.end]) and all(map(is_plain, e.words)))
+    return merged(e for e in parts if not any(protected[e.start : e.end]) and all(map(may_write, e.words)))

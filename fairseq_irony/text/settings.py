@@ -16,6 +16,7 @@ class Settings:
     english: bool  # the lower-cased view, protected names, and the rules of text.english
     max_words: int  # a longer line is rewritten in windows
     keep_thresholds: tuple[float, float]  # by target style: the P(no edit) above which a line stays
+    writable: str = ""  # if any, the only words that a rewrite may bring in, between spaces
 
     def style_index(self, name: str | None) -> int:
         """0 or 1. No name means the second style."""

@@ -1,0 +1,29 @@
+"""Matrices as 8-bit integers with a scale for each row: a quarter of the size."""
+
+import torch
+from torch import Tensor
+
+_SCALES = ".int8_scales"
+
+
+def quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """(N, C) as integers, and the (N, 1) scales that restore it."""
+    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12) / 127
+    return (rows / scales).round_().to(torch.int8), scales
+
+
+def packed(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    stored, done = dict(weights), {}
+    for name, tensor in weights.items():
+        if tensor.dim() == 2 and tensor.is_floating_point():
+            # A tied weight has several names, and must stay one tensor.
+            stored[name], stored[name + _SCALES] = done.setdefault(tensor.data_ptr(), quantised(tensor.float()))
+    return stored
+
+
+def unpacked(stored: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {
+        name: tensor * stored[name + _SCALES] if name + _SCALES in stored else tensor
+        for name, tensor in stored.items()
+        if not name.endswith(_SCALES)
+    }

@@ -1,0 +1,60 @@
+"""Starting a rewriter's encoders from the bottom layers of a pretrained BERT."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from fairseq_irony.errors import InputError
+from fairseq_irony.models import backbone
+from fairseq_irony.models.stack import DualEncoder
+
+_LAYER_PARTS = {
+    "self_attn.q_proj": "attention.self.query",
+    "self_attn.k_proj": "attention.self.key",
+    "self_attn.v_proj": "attention.self.value",
+    "self_attn.out_proj": "attention.output.dense",
+    "self_attn_layer_norm": "attention.output.LayerNorm",
+    "fc1": "intermediate.dense",
+    "fc2": "output.dense",
+    "final_layer_norm": "output.LayerNorm",
+}
+
+
+@torch.no_grad()
+def start_from_bert(encoder: DualEncoder, cfg: Any) -> None:
+    bert: Any
+    bert, tokenizer = backbone.load_pretrained(cfg.bert_path, advice="give its folder with --bert-path")
+    theirs = bert.config
+    if theirs.model_type != "bert" or theirs.num_hidden_layers < cfg.encoder_layers:
+        raise InputError(f"--bert-path needs a BERT of {cfg.encoder_layers} layers or more")
+    sizes = theirs.hidden_size, theirs.intermediate_size, theirs.num_attention_heads
+    if not cfg.bert_layout or sizes != (cfg.encoder_embed_dim, cfg.encoder_ffn_embed_dim, cfg.encoder_attention_heads):
+        wanted = "--encoder-embed-dim {} --encoder-ffn-embed-dim {} --encoder-attention-heads {}".format(*sizes)
+        raise InputError(f"{cfg.bert_path} needs --bert-layout {wanted}")
+
+    table, vocabulary = encoder.embed.table.weight, encoder.dictionary
+    known = bert.embeddings.word_embeddings.weight
+    for piece, vector in piece_vectors(vocabulary.pieces, tokenizer, known).items():
+        table[vocabulary.index(piece)] = vector
+    opening, closing = backbone.special_tokens(tokenizer)
+    table[[vocabulary.bos(), vocabulary.eos()]] = known[opening + closing]
+    positions = bert.embeddings.position_embeddings.weight + bert.embeddings.token_type_embeddings.weight[0]
+    encoder.positions.weight.copy_(positions[: len(encoder.positions.weight)])
+    encoder.embed_norm.load_state_dict(bert.embeddings.LayerNorm.state_dict())
+    for style in (0, 1):
+        for layer, source in zip(encoder.layers.of(style), bert.encoder.layer, strict=False):
+            for ours, its in _LAYER_PARTS.items():
+                layer.get_submodule(ours).load_state_dict(source.get_submodule(its).state_dict())
+
+
+def piece_vectors(pieces: Sequence[str], tokenizer: Any, table: Tensor) -> dict[str, Tensor]:
+    """For each sentencepiece piece but the bytes, the mean of the WordPiece embeddings that spell it."""
+    vectors = {}
+    for piece in pieces:
+        inside = tokenizer.token_to_id(f"##{piece}")
+        ids = tokenizer.encode(piece.lstrip("▁"), add_special_tokens=False).ids if inside is None else [inside]
+        if ids and not piece.startswith("<0x"):
+            vectors[piece] = table[ids].mean(dim=0)
+    return vectors
