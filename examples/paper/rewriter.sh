@@ -16,7 +16,7 @@ if [ "${BUDGET:-paper}" = paper ]; then
 else
     case $BUDGET in
         cpu) batch=32 updates=(1000 250 400) ;;
-        gpu) batch=256 updates=(1200 200 200) ;;
+        gpu) batch=256 updates=(1400 150 200) ;;
         *) echo "BUDGET is paper, cpu or gpu" >&2 && exit 2 ;;
     esac
     all=(--batch-size $batch --adam-betas '(0.9,0.98)' --clip-norm 5 --lr-scheduler polynomial_decay --warmup-updates 30)
