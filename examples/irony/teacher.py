@@ -33,12 +33,12 @@ class Teacher:
         rng = Random(1)
         rng.shuffle(lessons)
         lessons.sort(key=lambda lesson: (lesson[0] == "judge", len(lesson[1]) // 16))
-        batches = [lessons[i : i + 128] for i in range(0, len(lessons), 128)]
+        batches = [lessons[i : i + 256] for i in range(0, len(lessons), 256)]
         rng.shuffle(batches)
-        optimizer = torch.optim.AdamW(self.model.parameters(), 4e-4, fused=True)
+        optimizer = torch.optim.AdamW(self.model.parameters(), 5e-4, fused=True)
         schedule = get_linear_schedule_with_warmup(optimizer, 50, len(batches))
         self.model.train()
-        for step, batch in enumerate(progress := tqdm(batches, mininterval=10)):
+        for step, batch in enumerate(progress := tqdm(batches, mininterval=5)):
             inputs = self.encode([PROMPTS[task] + text for task, text, _ in batch])
             targets = self.encode([answer for *_, answer in batch])
             with torch.autocast(DEVICE, torch.bfloat16):
@@ -117,4 +117,5 @@ def answer(folder: Path, shard: str = "0", shards: str = "1") -> None:
 
 
 if __name__ == "__main__":
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for each shape, and each batch has its own
     (learn if sys.argv[1] == "learn" else answer)(Path(sys.argv[2]), *sys.argv[3:])

@@ -15,15 +15,16 @@ if [ "${BUDGET:-paper}" = paper ]; then
     rewarded=(--max-epoch 15 --reward-samples 1 --printed-mean --printed-loss --pull-weight 0)
 else
     case $BUDGET in
-        cpu) batch=32 updates=(1000 250 400) ;;
-        gpu) batch=256 updates=(1400 150 200) ;;
+        cpu) batch=32 updates=(1000 250 300) ;;
+        gpu) batch=256 updates=(900 120 150) ;;
         *) echo "BUDGET is paper, cpu or gpu" >&2 && exit 2 ;;
     esac
     all=(--batch-size $batch --adam-betas '(0.9,0.98)' --clip-norm 5 --lr-scheduler polynomial_decay --warmup-updates 30)
     [ "$arch" = dual_transformer ] || all+=(--denoise-weight 0.125) # an editor need not learn to copy
+    [ "$BUDGET" = cpu ] || all+=(--fp16 --fp16-init-scale 2 --num-workers 3)
     denoised=(--lr 0.002 --max-update "${updates[0]}" --total-num-update $((2 * updates[0])) --embed-path "$run/embeddings.txt")
     pretrained=(--lr 0.001 --max-update "${updates[1]}" --total-num-update "${updates[1]}")
-    rewarded=(--lr 0.0003 --max-update "${updates[2]}" --total-num-update "${updates[2]}" --batch-size $((batch == 32 ? 32 : 64)))
+    rewarded=(--lr 0.0005 --pull-weight 0.02 --max-update "${updates[2]}" --total-num-update "${updates[2]}" --batch-size $((batch == 32 ? 32 : 64)))
 fi
 
 train() {

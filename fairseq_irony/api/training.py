@@ -22,7 +22,7 @@ _REWRITER = """
     --denoise-weight 0.125 --backtranslate-weight 0.25 --keep-weight 0.25
     --optimizer adam --adam-betas (0.9,0.98) --clip-norm 5
     --lr 0.002 --lr-scheduler inverse_sqrt --warmup-updates 100
-    --validate-interval-updates 200 --save-interval-updates 200 --patience 3
+    --validate-interval-updates 200 --save-interval-updates 200 --patience 3 --valid-lines 600
 """
 _REWARDS = """
     --criterion style_reinforce --lr 0.0004 --validate-interval-updates 100 --save-interval-updates 100

@@ -74,10 +74,11 @@ class StyleReinforce(DenoiseBacktranslate):
 
     def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         total, size, log = super().forward(model, sample)
-        log |= {"reward_count": size * self.cfg.reward_samples}
+        count = self.cfg.reward_samples if model.training else 1
+        log |= {"reward_count": size * count}
         with evaluating(model):  # with dropout, it would not be the same policy that samples and that learns
             for to in (0, 1):
-                loss, values = self._reinforce(model, sample["texts"][1 - to], to)
+                loss, values = self._reinforce(model, sample["texts"][1 - to], to, count)
                 total = total + loss
                 log |= {key: log.get(key, 0) + value.detach().sum() for key, value in values.items()}
         return total, size, log | {"loss": total.detach()}
@@ -85,9 +86,9 @@ class StyleReinforce(DenoiseBacktranslate):
     def backtranslates(self, model: DualModel) -> bool:
         return model.training and super().backtranslates(model) and not model.updates % self.cfg.backtranslate_every
 
-    def _reinforce(self, model: DualModel, texts: list[str], to: int) -> tuple[Tensor, dict[str, Tensor]]:
+    def _reinforce(self, model: DualModel, texts: list[str], to: int, count: int) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss, summed over `texts`, and what to log of each sample."""
-        cfg, count = self.cfg, self.cfg.reward_samples
+        cfg = self.cfg
         lines = [words.split(text, self.task.settings.english) for text in texts]
         protected = [[word.protected for word in line] for line in lines]
         net_input = model.net_input(list(map(words.forms, lines)), 1 - to, to, protected)
@@ -113,10 +114,10 @@ class StyleReinforce(DenoiseBacktranslate):
         self, model: DualModel, texts: list[str], lines: list[list[words.Word]], outputs: list[list[int]], to: int
     ) -> dict[str, Tensor]:
         """Each reward of each sample, and whether it is a copy. Rewards see the text that a user would get."""
-        settings, device = self.task.settings, model.device
+        settings, device, count = self.task.settings, model.device, len(outputs) // len(texts)
         sources, rewrites, returns = [], [], []
         for row, output in enumerate(outputs):
-            text, line = texts[row // self.cfg.reward_samples], lines[row // self.cfg.reward_samples]
+            text, line = texts[row // count], lines[row // count]
             forms = words.forms(line)
             edits = model.edits(forms, output, [word.protected for word in line]) if line else []
             sources.append(text)

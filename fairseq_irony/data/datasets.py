@@ -1,5 +1,6 @@
 """The fairseq datasets: words for training, and whole texts for generation."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 from random import Random
@@ -30,8 +31,10 @@ class TrainingDataset(FairseqDataset):
     and only the model knows its target tokens.
     """
 
-    def __init__(self, split: Split, settings: Settings, seed: int, directed_pairs: bool = False) -> None:
-        self.split, self.settings, self.seed = split, settings, seed
+    def __init__(
+        self, split: Split, settings: Settings, seed: int, directed_pairs: bool = False, most: int | None = None
+    ) -> None:
+        self.split, self.settings, self.seed, self.most = split, settings, seed, most
         self._part_sizes = [lines.sizes for lines in split.lines]
         self._pair_parts: dict[int, tuple[int, int]] = {}  # by target style: the part, and its first pair
         sizes = np.maximum(*(side.sizes for side in split.pairs))
@@ -53,7 +56,7 @@ class TrainingDataset(FairseqDataset):
             self._orders.append(drawn[np.argsort(sizes[drawn], kind="stable")])
 
     def __len__(self) -> int:
-        return max(map(len, self._part_sizes))
+        return min(max(map(len, self._part_sizes)), self.most or sys.maxsize)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         """Each value but the seed has an entry for each style; for pairs, the one to write."""

@@ -93,9 +93,8 @@ class DualStyleTask(TextTask):
                 self._metrics(paired=len(data.pairs[0]) > 0)  # to refuse a wrong name before any training
             for style in (0, 1):
                 self.corpus.require(data.lines[style], split, style)
-            self.datasets[split] = TrainingDataset(
-                data, self.settings, self.cfg.seed, self.cfg.directed_pairs and training
-            )
+            directed, most = (self.cfg.directed_pairs, None) if training else (False, self.cfg.valid_lines)
+            self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed, directed, most)
             logger.info(f"{split}: {len(data.lines[0])} and {len(data.lines[1])} lines, {len(data.pairs[0])} pairs")
             return
         # Only fairseq-generate gives no epoch. It takes the pairs if there are any, to have references.

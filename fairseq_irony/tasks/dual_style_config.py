@@ -38,6 +38,7 @@ class DualStyleConfig(FairseqDataclass):
     directed_pairs: bool = field(default=False, metadata={"help": "the pairs in train.A-B.* teach only A to B"})
 
     # Validation.
+    valid_lines: Optional[int] = field(default=None, metadata={"help": "validate on at most so many of each style"})
     valid_samples: int = field(default=3, metadata={"help": "rewrites to log in each direction at a validation"})
     valid_metrics: Optional[str] = field(
         default=None, metadata={"help": "metrics of `evaluate` to log, as in j,edit, beside --best-checkpoint-metric"}
