@@ -1,109 +1,127 @@
-"""Mix the preprocessed corpora and the generated text into one training folder: make_corpus.py CORPORA OUT"""
+"""The student's training folder, from the sources and the teacher's answers: make_corpus.py CORPORA TEACHER OUT"""
 
+import json
 import re
 import sys
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-from generated import Opposites, Pair, framed, written
+import written_text as written
+from corpora import Corpora, Pair, is_minimal, restyle, view
+from make_lessons import shown
+from sources import gather
 
-from fairseq_irony.corpus.copies import key
-from fairseq_irony.text import words
-from fairseq_irony.text.edits import diff
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.text import english, words
+from fairseq_irony.text.edits import Edit, diff, permitted
+from fairseq_irony.text.settings import IRONY
+from fairseq_irony.text.splice import splice
 
-LONGEST = 32  # words
-_TRAILING_TAGS = re.compile(r"(\s+(#\w+|https?://\S+))+$")
-_YELP_SPACE = re.compile(r" (?=[.,!?]|n't|'[a-z])")
-
-
-def view(text: str) -> list[str]:
-    return words.forms(words.split(text, english=True))
-
-
-def is_minimal(pair: Pair) -> bool:
-    """At most three short edits, which keep most of the line. Free paraphrases teach an editor to garble."""
-    literal, ironic = ([form for form in view(text) if form[0].isalpha()] for text in pair)
-    edits = diff(literal, ironic)
-    sizes = [max(edit.end - edit.start, len(edit.words)) for edit in edits]
-    return 1 <= len(edits) <= 3 and max(sizes) <= 4 and sum(sizes) <= max(2, len(literal) / 2)
+WRITTEN_TIMES = 3  # a pair that was written or vetted counts so many times as one from the teacher
+_is_barred = re.compile("|".join(written.lines("barred.txt"))).fullmatch
+_is_remark = re.compile(r"(awesome|great|lovely|yay|perfect|wonderful|fantastic|just what|can't wait|thanks)\b").match
 
 
-def restyle(texts: Iterable[str], rng: Random) -> list[str]:
-    """Vary the punctuation, alike in all `texts`. Otherwise it tells SIGN from the rest, and so irony from not."""
-    draw = rng.random()
-    if draw < 0.3:
-        return [" ".join(re.sub(r'[.,!:;"]+(?= |$)', " ", text).split()) for text in texts]
-    ending = "" if draw < 0.5 else "." if draw < 0.9 else "!"
-    return [text + ending if text[-1].isalpha() else text for text in texts]
+class Proposal(NamedTuple):
+    source: str
+    rewrite: str
+    score: float  # the teacher's log-probability
+    irony_before: float
+    irony_after: float
+    only_adds: bool  # it puts a remark in front or behind, and flips nothing
 
 
-class Corpora:
-    """The training text, without any line of a validation or test split."""
-
+class Answers:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        held_out = [*folder.glob("*/test.*"), *folder.glob("*/valid.*")]
-        self.held_out = {key(line) for path in held_out for line in read_lines(path)}
+        rows = [json.loads(line) for path in sorted(folder.glob("answers.*.jsonl")) for line in path.open()]
+        self._irony = {text: p for _, text, p, _ in rows}
+        self._rewrites = {(task, text): found[0] for task, text, _, found in rows if found}
 
-    def allowed(self, *texts: str) -> bool:
-        return all(key(text) not in self.held_out for text in texts)
+    def irony(self, text: str) -> float | None:
+        return self._irony.get(shown(text))
 
-    def lines(self, *names: str) -> list[str]:
-        lines = (_TRAILING_TAGS.sub("", line) for name in names for line in read_lines(self.folder / name))
-        lines = (_YELP_SPACE.sub("", line).replace("_num_", "5") for line in lines)
-        return list(
-            {key(line): line for line in lines if 3 <= len(view(line)) <= LONGEST and self.allowed(line)}.values()
-        )
+    def proposal(self, text: str, to: str) -> Proposal | None:
+        """The teacher's edits, made in the line as it was typed."""
+        if not (found := self._rewrites.get((to, seen := shown(text)))):
+            return None
+        line = words.split(text, english=True)
+        edits = diff(seen.split(), found[0].split())
+        if not edits or permitted(edits, [word.protected for word in line]) != edits:
+            return None
+        last = edits[-1]
+        if last.start == len(line) and line[-1].form[0].isalpha() and _is_remark(" ".join(last.words)):
+            edits[-1] = Edit(last.start, last.end, (".", *last.words))
+        rewrite = splice(text, line, english.fit(text, line, edits))
+        return Proposal(text, rewrite, found[1], self._irony[seen], found[2], only_adds(view(text), view(rewrite)))
 
-    def pairs(self, name: str, split: str = "train") -> list[Pair]:
-        sides = (read_lines(self.folder / name / f"{split}.literal-ironic.{style}") for style in ("literal", "ironic"))
-        return [(a, b) for a, b in zip(*sides, strict=True) if split != "train" or self.allowed(a, b)]
+    def proposals(self, texts: Iterable[str], to: str) -> Iterator[Proposal]:
+        found = (self.proposal(text, to) for text in texts)
+        return (proposal for proposal in found if proposal and is_minimal((proposal.source, proposal.rewrite)))
 
 
-def main(corpora: Corpora, out: Path) -> None:
-    rng = Random(1)
-    to_complaint, to_praise = Opposites(to_praise=False), Opposites(to_praise=True)
+def only_adds(source: list[str], rewrite: list[str]) -> bool:
+    return all(edit.start == edit.end and edit.end in (0, len(source)) for edit in diff(source, rewrite))
+
+
+def new_words(pair: Pair) -> list[str]:
+    return [word for edit in diff(*map(view, pair)) for word in edit.words]
+
+
+def main(corpora: Corpora, answers: Answers, out: Path) -> None:
+    rng, sources = Random(1), gather(corpora)
 
     def some(lines: list[str], count: int) -> list[str]:
         return rng.sample(lines, min(count, len(lines)))
 
-    by_people = [pair for name in ("sign", "flute", "isarcasmeval") for pair in corpora.pairs(name)]
-    ironic = corpora.lines("cliche2014/train.ironic", "ghosh2016/train.ironic")
-    ironic += dict.fromkeys(ironic for _, ironic in by_people)
-    rewritten = list(dict.fromkeys(literal for literal, _ in by_people))
-    complaints = corpora.lines("sentiment140/train.negative", "flute/train.literal")
-    complaints += some(corpora.lines("yelp/train.negative"), 15_000)
-    praise = corpora.lines("sentiment140/train.positive") + some(corpora.lines("yelp/train.positive"), 12_000)
-    other = corpora.lines("cliche2014/train.literal", "isarcasmeval/train.literal")
-
-    from_irony = [(swapped, line) for line in ironic if (swapped := to_complaint.swap(line, rng))]
-    from_complaints = [(line, swapped) for line in complaints + rewritten if (swapped := to_praise.swap(line, rng))]
-    from_frames, sincere = zip(*framed(rng, each=60), strict=True)
-    sources = {
-        "by people, twice": [pair for pair in by_people if is_minimal(pair)] * 2,
-        "from ironic tweets": from_irony,
-        "from complaints": from_complaints,
-        "from frames": list(from_frames),
+    # The teacher must be sure of its rewrite, or else find it ironic. Remarks alone would crowd out the flips.
+    ironised = [
+        p
+        for p in answers.proposals(sources.complaints, "ironic")
+        if p.irony_before < 0.5 and p.score > (-3 if p.irony_after > 0.5 else -1.2)
+        if not p.only_adds or (p.irony_after > 0.5 and rng.random() < 0.5)
+    ]
+    explained = [
+        p
+        for p in answers.proposals(sources.ironic, "literal")
+        if p.irony_after < 0.5 and p.score > (-2.5 if p.irony_before > 0.3 else -0.4)
+    ]
+    real = [p for p in explained if p.irony_before > 0.5]
+    made = [p for p in ironised if p.irony_after > 0.9 and p.score > -1.5]
+    # Only a line that shows its irony may teach the way back, or the student would undo sincere praise.
+    evident = sources.plain_irony + [pair for pair in sources.other_irony if (answers.irony(pair[1]) or 0) > 0.5]
+    pairs = {  # by target style, each as source and rewrite
+        "ironic": (sources.plain_irony + sources.other_irony + sources.rough) * WRITTEN_TIMES
+        + [(p.source, p.rewrite) for p in ironised]
+        + [(p.rewrite, p.source) for p in real],
+        "literal": [(ironic, literal) for literal, ironic in evident] * WRITTEN_TIMES
+        + [(p.source, p.rewrite) for p in explained] * 2
+        + [(p.rewrite, p.source) for p in made],
     }
-    pairs = [pair for source in sources.values() for pair in source if corpora.allowed(*pair)]
+    counts = Counter(word for part in pairs.values() for pair in set(part) for word in new_words(pair))
+    writable = {word for word, count in counts.items() if count >= 3 and words.is_plain(word) and not _is_barred(word)}
 
     # The lines to leave alone. Sincere praise is the hard case, since it uses the words of irony.
-    literal = [line for line in praise + other if to_complaint.swap(line, rng)]
-    literal += [*sincere, *written("plain") * 20, *some([pair[0] for pair in pairs], 8_000)]
-    literal += some(praise, 6_000) + some(complaints, 6_000) + some(other, 6_000)
-    unpaired = {"literal": literal, "ironic": some(ironic, 8_000) + [pair[1] for pair in pairs]}
+    literal = [line for line in sources.others if (answers.irony(line) or 0) < 0.7] + sources.sincere * 6
+    literal += some(sources.complaints, 15_000) + some([rewrite for _, rewrite in pairs["literal"]], 25_000)
+    ironic = [line for line in sources.ironic if (answers.irony(line) or 0) > 0.5]
+    ironic += [pair[1] for pair in evident] + [p.rewrite for p in made]
 
     out.mkdir(parents=True, exist_ok=True)
-    valid = [pair for pair in corpora.pairs("sign", "valid") if is_minimal(pair)]
-    styled = [restyle(pair, rng) for pair in pairs]
-    for side, (style, lines) in enumerate(unpaired.items()):
+    _write(out / "writable.txt", sorted(writable))
+    valid = [pair for pair in corpora.pairs("sign/valid.literal-ironic") if is_minimal(pair)]
+    for side, (style, lines) in enumerate(zip(IRONY, (literal, ironic), strict=True)):
+        other = IRONY[1 - side]
+        usable = [pair for pair in pairs[style] if writable.issuperset(new_words(pair)) and corpora.allowed(pair[1])]
+        # A remark needs its full stop.
+        styled = [pair if only_adds(*map(view, pair)) else restyle(pair, rng) for pair in usable]
+        _write(out / f"train.{other}-{style}.{other}", (source for source, _ in styled))
+        _write(out / f"train.{other}-{style}.{style}", (rewrite for _, rewrite in styled))
         _write(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
-        _write(out / f"train.literal-ironic.{style}", (pair[side] for pair in styled))
         _write(out / f"valid.literal-ironic.{style}", (pair[side] for pair in valid))
-    for name, part in (sources | unpaired).items():
-        print(f"{len(part):7,} {name}")
+        print(f"to {style}: {len(styled):,} pairs, and {len(lines):,} lines to leave alone")
+    print(f"from the teacher: {len(ironised):,} to ironic, {len(explained):,} to literal; {len(writable):,} words")
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:
@@ -111,4 +129,4 @@ def _write(path: Path, lines: Iterable[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Corpora(Path(sys.argv[1])), Path(sys.argv[2]))
+    main(Corpora(Path(sys.argv[1])), Answers(Path(sys.argv[2])), Path(sys.argv[3]))

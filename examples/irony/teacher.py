@@ -17,7 +17,6 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, get_linear_schedu
 
 PROMPTS = {"ironic": "Make it sarcastic: ", "literal": "Say it sincerely: ", "judge": "Is this sarcastic? "}
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-BEAMS = 4
 _BLOCK = 16_384  # questions between two writes
 
 
@@ -61,31 +60,27 @@ class Teacher:
         return [round(p, 3) for p in logits[:, answers].float().softmax(dim=1)[:, 1].tolist()]
 
     @torch.no_grad()
-    def rewrite(self, prompts: list[str]) -> list[list[tuple[str, float]]]:
-        """For each prompt, the beams with their log-probabilities."""
-        inputs = self.encode(prompts)
-        found = self.model.generate(
-            **inputs,
-            num_beams=BEAMS,
-            num_return_sequences=BEAMS,
-            length_penalty=0.0,
-            max_new_tokens=inputs.input_ids.size(1) + 5,
-            return_dict_in_generate=True,
-            output_scores=True,
-        )
-        rows = found.sequences.tolist()
-        texts = self.tokenizer.batch_decode(rows, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        beams = [(text, round(score, 2)) for text, score in zip(texts, found.sequences_scores.tolist(), strict=True)]
-        return [beams[i : i + BEAMS] for i in range(0, len(beams), BEAMS)]
+    def rewrite(self, prompts: list[str]) -> list[tuple[str, float]]:
+        """Greedy outputs, with their log-probabilities. No lesson is a copy, so the teacher seldom writes one."""
+        inputs, lprobs = self.encode(prompts), []
+
+        def note(_: Any, logits: torch.Tensor) -> torch.Tensor:
+            lprobs.append(logits.log_softmax(dim=-1).amax(dim=-1))
+            return logits
+
+        limit = inputs.input_ids.size(1) + 2
+        tokens = self.model.generate(**inputs, max_new_tokens=limit, logits_processor=[note])[:, 1:]
+        scores = (torch.stack(lprobs, dim=1) * tokens.ne(self.tokenizer.pad_token_id)).sum(dim=1).tolist()
+        texts = self.tokenizer.backend_tokenizer.decode_batch(tokens.tolist())
+        return [(text, round(score, 2)) for text, score in zip(texts, scores, strict=True)]
 
     def answer(self, questions: list[list[str]]) -> Iterator[list[Any]]:
-        """Each question with P(ironic) of its line, and its rewrites with their log-probabilities and P(ironic)."""
-        beams = _batched(self.rewrite, [PROMPTS[task] + text for task, text in questions if task != "judge"], 768)
-        texts = [text for _, text in questions] + [text for found in beams.values() for text, _ in found]
-        irony = _batched(self.judge, texts, 2048)
+        """Each question with P(ironic) of its line, and any rewrite with its log-probability and P(ironic)."""
+        found = _batched(self.rewrite, [PROMPTS[task] + text for task, text in questions if task != "judge"], 1536)
+        irony = _batched(self.judge, [text for _, text in questions] + [text for text, _ in found.values()], 1024)
         for task, text in questions:
-            found = beams.get(PROMPTS[task] + text, [])
-            yield [task, text, irony[text], [(new, score, irony[new]) for new, score in found if new != text]]
+            new, score = found.get(PROMPTS[task] + text, (text, 0.0))
+            yield [task, text, irony[text], [(new, score, irony[new])] if new != text else []]
 
 
 def _batched(function: Callable[[list[str]], list[Any]], texts: list[str], size: int) -> dict[str, Any]:

@@ -11,7 +11,7 @@ for style in literal ironic; do
     [ -e "$run/reward.$style.pt" ] || "$here/sentiment.sh" "$run" $style reward.$style 2
 done
 
-if [ ! -e "$run/reward.irony.pt" ]; then
+if [ "${BUDGET:-paper}" = paper ] && [ ! -e "$run/reward.irony.pt" ]; then
     fairseq-train "$run/text" --user-dir "$(fairseq-irony path)" --task text_classification --labels literal,ironic \
         --arch text_cnn --embed-dim 128 --embed-path "$run/embeddings.txt" --embed-dropout 0.3 --max-epoch 2 \
         --save-dir "$run/reward.irony" --no-epoch-checkpoints

@@ -13,32 +13,40 @@ if [ "${BUDGET:-paper}" = paper ]; then
     denoised=(--max-epoch 3)
     pretrained=(--max-epoch 3 --denoise-weight 0)
     rewarded=(--max-epoch 15 --reward-samples 1 --printed-mean --printed-loss --pull-weight 0)
+    rewarded+=(--style-classifier "$run/reward.irony.pt")
 else
-    case $BUDGET in
-        cpu) batch=32 updates=(1000 250 300) ;;
-        gpu) batch=256 updates=(900 120 150) ;;
-        *) echo "BUDGET is paper, cpu or gpu" >&2 && exit 2 ;;
-    esac
-    all=(--batch-size $batch --adam-betas '(0.9,0.98)' --clip-norm 5 --lr-scheduler polynomial_decay --warmup-updates 30)
-    [ "$arch" = dual_transformer ] || all+=(--denoise-weight 0.125) # an editor need not learn to copy
-    [ "$BUDGET" = cpu ] || all+=(--fp16 --fp16-init-scale 2 --num-workers 3)
-    denoised=(--lr 0.002 --max-update "${updates[0]}" --total-num-update $((2 * updates[0])) --embed-path "$run/embeddings.txt")
-    pretrained=(--lr 0.001 --max-update "${updates[1]}" --total-num-update "${updates[1]}")
-    rewarded=(--lr 0.0005 --pull-weight 0.02 --max-update "${updates[2]}" --total-num-update "${updates[2]}" --batch-size $((batch == 32 ? 32 : 64)))
+    all=(--batch-size 32 --adam-betas '(0.9,0.98)' --clip-norm 5 --lr-scheduler polynomial_decay --warmup-updates 20)
+    denoised=(--lr 0.002 --embed-path "$run/embeddings.txt" --warmup-updates 30)
+    pretrained=(--valid-lines 200)
+    # A CNN trained on this corpus learns that `prepare` leaves no question in the literal half, and rewards a "?".
+    rewarded=(--style-classifier "$(fairseq-irony path small)" --pull-weight 0.02 --denoise-weight 0 --valid-lines 200)
+    if [ "$arch" = dual_editor ]; then
+        # An editor need not learn to copy, and writing only common words makes it twice as fast.
+        cat "$run"/text/train.* | tr '[:upper:]' '[:lower:]' | grep -oE "[a-z']{2,}" | sort | uniq -c | sort -rn |
+            awk 'NR <= 1000 { print $2 }' >"$run/common.txt"
+        all+=(--denoise-weight 0.125)
+        denoised+=(--max-update 1000 --total-num-update 2000)
+        pretrained+=(--lr 0.001 --max-update 200 --total-num-update 200 --writable-words "$run/common.txt")
+        rewarded+=(--lr 0.0005 --max-update 250 --total-num-update 300 --writable-words "$run/common.txt")
+    else
+        denoised+=(--batch-size 256 --max-update 900 --total-num-update 1800)
+        pretrained+=(--lr 0.0003 --max-update 60 --total-num-update 60 --backtranslate-weight 0.25)
+        rewarded+=(--lr 0.0002 --max-update 80 --total-num-update 100 --batch-size 12)
+    fi
 fi
 
 train() {
     fairseq-train "$run/bin" --user-dir "$(fairseq-irony path)" --task dual_style --max-words 40 --arch "$arch" \
-        --optimizer adam --keep-weight 0 "${all[@]}" --save-dir "$out/$stage" --tensorboard-logdir "$out/tensorboard/$stage" \
+        --optimizer adam --keep-weight 0 "${all[@]}" --save-dir "$out/$stage" --no-epoch-checkpoints \
         --validate-interval 1000 --save-interval 1000 --save-interval-updates 400 --keep-interval-updates 1 \
-        --no-epoch-checkpoints --log-interval 25 "$@"
+        --tensorboard-logdir "$out/tensorboard/$stage" --log-interval 25 "$@"
     fairseq-irony export "$out/$stage/checkpoint_last.pt" --out "$out/$stage.pt" --half
 }
 
 reinforce() {
-    train --criterion style_reinforce --finetune-from-model "$out/pretrained.pt" --denoise-weight 0 "${rewarded[@]}" \
-        --style-classifier "$run/reward.irony.pt" --sentiment-classifiers "$run/reward.literal.pt,$run/reward.ironic.pt" \
-        --judge small --valid-metrics style,senti_acc,self_bleu,unchanged "$@"
+    train --criterion style_reinforce --finetune-from-model "$out/pretrained.pt" "${rewarded[@]}" \
+        --sentiment-classifiers "$run/reward.literal.pt,$run/reward.ironic.pt" \
+        --valid-metrics senti_acc,self_bleu,unchanged "$@"
 }
 
 for stage in "${stages[@]}"; do

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The whole recipe of Zhu et al., ending in its two tables: [BUDGET=paper|cpu|gpu] run.sh [RUN [OPTIONS FOR FETCH]]
+# The whole recipe of Zhu et al., ending in its two tables: [BUDGET=paper|cpu] run.sh [RUN [OPTIONS FOR FETCH]]
 set -euo pipefail
 here=$(dirname "$0")
 run=${1:-runs/paper}

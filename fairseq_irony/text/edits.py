@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from fairseq_irony.text.words import is_plain
@@ -17,10 +19,18 @@ class Edit(NamedTuple):
 
 def diff(source: Sequence[str], rewrite: Sequence[str]) -> list[Edit]:
     """The edits that turn `source` into `rewrite`: in order, with a kept word between any two."""
-    if source == rewrite:
-        return []
-    blocks = SequenceMatcher(None, source, rewrite, autojunk=False).get_opcodes()
-    return [Edit(i, j, tuple(rewrite[k:m])) for tag, i, j, k, m in blocks if tag != "equal"]
+    # Most of a rewrite is its source, and the matcher is slow.
+    head = _common_start(source, rewrite)
+    tail = _common_start(source[head:][::-1], rewrite[head:][::-1])
+    old, new = source[head : len(source) - tail], rewrite[head : len(rewrite) - tail]
+    if set(old).isdisjoint(new):
+        return [Edit(head, head + len(old), tuple(new))] if old or new else []
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [Edit(head + i, head + j, tuple(new[k:m])) for tag, i, j, k, m in blocks if tag != "equal"]
+
+
+def _common_start(a: Iterable[str], b: Iterable[str]) -> int:
+    return sum(takewhile(bool, map(eq, a, b)))
 
 
 def apply(source: Sequence[str], edits: Sequence[Edit]) -> list[str]:
