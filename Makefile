@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint browser bench
 
 install: $(VENV)/installed
 
@@ -26,5 +26,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# One test drives the report in a browser. It is skipped where there is none and this cannot install one.
+browser:
+	@command -v chromedriver >/dev/null || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null || \
+		{ apt-get update -qq && apt-get install -y -qq chromium chromium-driver; } >/dev/null
+
+bench: install
+	$(BIN)/pip install --quiet --no-build-isolation --editable ".[bench]"
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python benchmarks/run.py $(BENCH)
+
+test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -18,6 +18,8 @@ def message(error: BaseException) -> str | None:
     """One line for a failure that is not a bug in the program, and None for any other."""
     if isinstance(error, InputError):
         return f"error: {error}"
+    if isinstance(error, FloatingPointError):  # fairseq's word for it
+        return "error: training diverged: the gradients are not finite; lower --lr"
     if isinstance(error, OSError) and error.strerror:
         return f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror}"
     return None

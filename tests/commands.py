@@ -13,16 +13,24 @@ ENV = os.environ | {
     "OMP_NUM_THREADS": "1",
     "PYTHONUTF8": "1",
 }
+PLUGIN = ["--user-dir", "fairseq_irony", "--task", "dual_style"]
 SMALL = """
     --encoder-embed-dim 48 --encoder-ffn-embed-dim 96 --decoder-ffn-embed-dim 96 --dropout 0
     --encoder-layers 2 --encoder-shared-layers 1 --decoder-layers 2 --decoder-shared-layers 1
 """.split()
 
 
-def run(*command, lines=(), check=True):
+def run(*command, lines=(), check=True, **options):
     stdin = "".join(f"{line}\n" for line in lines)
     result = subprocess.run(
-        list(map(str, command)), input=stdin, capture_output=True, encoding="utf-8", env=ENV, cwd=ROOT, timeout=600
+        list(map(str, command)),
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=ENV,
+        cwd=ROOT,
+        timeout=600,
+        **options,
     )
     assert not (check and result.returncode), result.stdout[-2000:] + result.stderr[-4000:]
     return result
@@ -37,15 +45,27 @@ def rewrite(lines, *arguments):
 
 
 def fairseq(command, *arguments, **options):
-    return run(f"fairseq-{command}", *arguments, "--user-dir", "fairseq_irony", "--task", "dual_style", **options)
+    return run(f"fairseq-{command}", *PLUGIN, *arguments, **options)
 
 
-def fairseq_train(data, out, arch, updates, *arguments, **options):
-    return fairseq(
-        *("train", data, "--arch", arch, "--criterion", "denoise_backtranslate", *SMALL, "--batch-size", 16),
+def train_arguments(data, out, arch, updates, *arguments):
+    return [
+        *(data, *PLUGIN, "--arch", arch, "--criterion", "denoise_backtranslate", *SMALL, "--batch-size", 16),
         *("--optimizer", "adam", "--lr", 0.004, "--lr-scheduler", "polynomial_decay", "--warmup-updates", 30),
         *("--total-num-update", max(updates, 40), "--max-update", updates, "--backtranslate-after", updates * 4 // 5),
         *("--clip-norm", 5, "--save-dir", out, "--no-epoch-checkpoints", "--log-format", "json", *arguments),
+    ]
+
+
+def fairseq_train(*arguments, **options):
+    return run("fairseq-train", *train_arguments(*arguments), **options)
+
+
+def reinforce(data, out, arch, updates, *arguments, **options):
+    return fairseq(
+        *("train", data, "--arch", arch, "--criterion", "style_reinforce", *SMALL, "--batch-size", 8),
+        *("--optimizer", "adam", "--lr", 0.001, "--max-update", updates, "--clip-norm", 5, "--save-dir", out),
+        *("--no-epoch-checkpoints", "--log-format", "json", "--log-interval", 5, *arguments),
         **options,
     )
 

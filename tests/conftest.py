@@ -1,3 +1,4 @@
+import opinions
 import pytest
 import torch
 import toys
@@ -23,6 +24,15 @@ def english_bin(tmp_path_factory):
     return folder / "bin"
 
 
+@pytest.fixture(scope="session")
+def toy_classifier(english_bin):
+    """It learns from the two styles' own files."""
+    folder = english_bin.with_name("classifier")
+    small = ["--embed-dim", 16, "--filters", 8, "--max-epoch", 3]
+    opinions.train(english_bin.with_name("text"), folder, "text_cnn", "--labels", "literal,ironic", *small)
+    return folder / "checkpoint_last.pt"
+
+
 @pytest.fixture
 def build(english_bin):
     """Makes a task on the English toy, and an untrained model."""
@@ -32,9 +42,12 @@ def build(english_bin):
     from fairseq_irony.tasks.dual_style import DualStyleTask
     from fairseq_irony.tasks.dual_style_config import DualStyleConfig
 
-    def make(arch, **sizes):
+    def make(arch, task_options=(), **sizes):
         torch.manual_seed(0)
-        task = DualStyleTask(DualStyleConfig(data=str(english_bin), seed=1, tensorboard_logdir=None))
+        resolved = {"best_metric": "loss", "maximize_best_metric": False}
+        task = DualStyleTask(
+            DualStyleConfig(data=str(english_bin), seed=1, tensorboard_logdir=None, **resolved, **dict(task_options))
+        )
         config = MODEL_DATACLASS_REGISTRY[arch](_name=arch, **sizes)
         return task, task.build_model(OmegaConf.structured(config)).eval()
 

@@ -34,8 +34,8 @@ def write_table(path, rows):
     return path
 
 
-def write_backbone(folder, seed=0):
-    """A RoBERTa with random weights and a window of 32 tokens."""
+def write_backbone(folder, seed=0, positions=34):
+    """A RoBERTa with random weights and by default a window of 32 tokens."""
     from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
     from transformers import PreTrainedTokenizerFast, RobertaConfig, RobertaModel
 
@@ -48,7 +48,7 @@ def write_backbone(folder, seed=0):
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     torch.manual_seed(seed)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    config = RobertaConfig(vocab_size=tokenizer.get_vocab_size(), max_position_embeddings=34, **sizes)
+    config = RobertaConfig(vocab_size=tokenizer.get_vocab_size(), max_position_embeddings=positions, **sizes)
     RobertaModel(config).save_pretrained(folder)
     return folder
 

@@ -150,7 +150,7 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
         "adapter_up",
     }
 
-    export(tmp_path / "checkpoint_last.pt", tmp_path / "model.pt", half=True)
+    export(tmp_path / "checkpoint_last.pt", tmp_path / "model.pt", bits=16)
     assert Detector.load(tmp_path / "model.pt", backbone=shutil.copytree(backbone, tmp_path / "moved")).labels
     with pytest.raises(InputError, match="not the backbone"):
         Detector.load(tmp_path / "model.pt", backbone=opinions.write_backbone(tmp_path / "other", seed=1))

@@ -1,7 +1,8 @@
+import re
 import sys
 from itertools import pairwise
 
-from commands import run
+from commands import ROOT, run
 
 
 def test_the_demo_prints_rewrites():
@@ -18,3 +19,29 @@ def test_the_quickstart_learns_both_directions(tmp_path):
     polite = [[text.startswith(("Please", "Could you kindly")) for text in row] for row in rows]
     assert polite == [[False, True]] * 5 + [[True, False]] * 5
     assert all(source.split()[-3:] == rewrite.split()[-3:] for source, rewrite in rows)
+
+
+def test_the_manuals_quick_commands_and_code_run():
+    pages = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
+    commands = set(re.findall(r'^echo ".*\| fairseq-[^#\n]*', pages, re.MULTILINE))
+    offline = [command.strip() for command in commands if "detect" not in command or "small" in command]
+    assert len(offline) >= 3
+    for command in offline:
+        result = run("bash", "-c", command)
+        assert result.stderr == ""
+        assert result.stdout.strip() not in ("", command.split('"')[1]), command
+    for code in re.findall(r"```python\n(from fairseq_irony import .*?)```", pages, re.DOTALL):
+        exec(code.replace("Detector.load()", 'Detector.load("small")'), {})
+
+
+def test_the_readme_shows_the_bundled_models_own_outputs(bundled):
+    shown = re.findall(r"^(.*?) +([→←]) +(.*)$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert len(shown) >= 4
+    for left, arrow, right in shown:
+        source, to, wanted = (left, "ironic", right) if arrow == "→" else (right, "literal", left)
+        assert bundled.rewrite([source], to=to) == [wanted]
+
+
+def test_the_architecture_page_draws_the_real_layout():
+    drawn = re.findall(r"^  (\w+)/ ", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
+    assert sorted(drawn) == sorted(path.parent.name for path in (ROOT / "fairseq_irony").glob("*/__init__.py"))

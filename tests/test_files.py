@@ -79,3 +79,9 @@ def test_json_lines_keep_their_fields(tmp_path):
 def test_a_broken_table_is_refused_with_its_line(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         shout(tmp_path, "a.csv", content)
+
+
+def test_windows_1252_reads_as_the_same_text(tmp_path):
+    lines = ["It’s “great” – café, naïve, 5 €…", "créée à Noël", "ÄÖÜ größer"] * 20_000
+    (tmp_path / "in").write_bytes("\r\n".join(lines).encode("cp1252"))
+    assert list(read_lines(tmp_path / "in")) == lines

@@ -95,9 +95,9 @@ def test_incremental_scores_in_a_padded_batch_equal_teacher_forcing(build, arch)
 @pytest.mark.parametrize("options", [{}, {"sampling": True}, {"sampling": True, "sampling_topp": 0.5}])
 def test_even_an_untrained_model_keeps_protected_text(build, arch, options):
     task, model = build(arch)
-    generator = task.build_edit_generator(model, generation_config(**options))
+    finder = task.build_finder(model, generation_config(**options))
     texts = ["I hate @the_car at 5:30\tand https://example.org/the/car 👍🏽", "car"]
-    results = rewrite_texts(generator, task.settings, texts, to=1, force=True, nbest=5)
+    results = rewrite_texts(model, finder, task.settings, texts, to=1, force=True, nbest=5)
     for candidate in results[0]:
         assert all(kept in candidate.text for kept in ("@the_car", "5:30", "\t", "https://example.org/the/car", "👍🏽"))
     assert all(candidate.text.strip() and "\n" not in candidate.text for candidate in results[1])
@@ -119,17 +119,48 @@ def test_the_repetition_penalty_spares_what_the_source_repeats(build):
     assert lprobs.count_nonzero() == 2
 
 
-def test_a_long_sure_rewrite_is_not_crowded_out_by_short_unlikely_ones(build, monkeypatch):
-    task, model = build("dual_transformer")
+@pytest.mark.parametrize("stock", [False, True])
+def test_a_long_sure_rewrite_is_not_crowded_out_by_short_unlikely_ones(build, monkeypatch, stock):
+    task, model = build("dual_transformer", {"stock_search": stock})
     sure = model.target_tokens([], "we love fixing the car and the bike and the bus today".split())
 
-    def forward(prefix, **_):
-        logits = torch.full((len(prefix), 1, len(task.vocabulary)), -20.0)
-        logits[:, 0, task.vocabulary.eos()] = -5  # the runner-up at every step
-        logits[:, 0, sure[min(prefix.size(1), len(sure)) - 1]] = 0
-        return logits, None
+    def logits(prefix, *_):
+        scores = torch.full((len(prefix), 1, len(task.vocabulary)), -20.0)
+        scores[:, 0, task.vocabulary.eos()] = -5  # the runner-up at every step
+        scores[:, 0, sure[min(prefix.size(1), len(sure)) - 1]] = 0
+        return scores[..., model.decoder.symbols]
 
-    monkeypatch.setattr(model.decoder, "forward", forward)
-    generator = task.build_edit_generator(model, generation_config())
-    [[found]] = rewrite_texts(generator, task.settings, ["we hate fixing the car and the bike and the bus today"], to=1)
+    monkeypatch.setattr(model.decoder, "logits", logits)
+    finder, text = (
+        task.build_finder(model, generation_config()),
+        "we hate fixing the car and the bike and the bus today",
+    )
+    [[found]] = rewrite_texts(model, finder, task.settings, [text], to=1)
     assert found.text == "we love fixing the car and the bike and the bus today"
+
+
+@pytest.mark.parametrize("arch", ARCHS)
+@pytest.mark.parametrize("options", [{}, {"sampling": True}])
+def test_even_an_untrained_model_brings_in_only_writable_words(build, tmp_path, arch, options):
+    (tmp_path / "words").write_text("Love\nzebra\n")  # pieces of the second could spell other words
+    task, model = build(arch, {"writable_words": str(tmp_path / "words")})
+    finder, texts = task.build_finder(model, generation_config(beam=20, **options)), ["we hate the car today", "bus"]
+    results = rewrite_texts(model, finder, task.settings, texts, to=1, force=True, nbest=20)
+    for text, candidates in zip(texts, results, strict=True):
+        assert {word for c in candidates for word in c.text.split()} <= {*text.split(), "love", "zebra"}
+
+
+def test_a_bert_start_gives_berts_own_states(build, tmp_path):
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    names = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "we", "hate", "the", "car"]
+    (tmp_path / "vocab.txt").write_text("\n".join(names))
+    BertTokenizerFast.from_pretrained(tmp_path).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4, "initializer_range": 0.3}
+    bert = BertModel(BertConfig(vocab_size=len(names), num_hidden_layers=3, **sizes)).eval()
+    bert.save_pretrained(tmp_path)
+    sizes = {"encoder_embed_dim": 32, "encoder_ffn_embed_dim": 48, "encoder_layers": 2, "encoder_shared_layers": 1}
+    _, model = build("dual_editor", bert_layout=True, bert_path=str(tmp_path), **sizes)
+    wanted = bert(torch.tensor([[2, 5, 6, 7, 8, 3]]), output_hidden_states=True).hidden_states[2]
+    for style in 0, 1:
+        assert torch.allclose(model.encode(model.net_input([names[5:]], style, 1 - style))["states"], wanted, atol=1e-3)

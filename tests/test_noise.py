@@ -54,7 +54,7 @@ def test_noise_is_fresh_in_every_epoch_and_repeatable_within_one(build):
     criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(), task)
 
     def noise_of(epoch):
-        return {tuple(x): noisy for noisy, x in criterion._examples("denoise", model, batch(task, epoch), 0)}
+        return {tuple(x): noisy for noisy, x in criterion._examples("denoise", model, batch(task, epoch), 0, 10_000)}
 
     first, second = noise_of(1), noise_of(2)
     assert first == noise_of(1)
@@ -69,7 +69,7 @@ def test_the_loss_is_the_weighted_sum_of_the_logged_ones(build, arch):
     options = {f"{name}_weight": weight for name, weight in weights.items()}
     criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(label_smoothing=0, **options), task)
     lines = [["we", "hate", "the", "car"], ["we", "love", "the", "car"]]
-    sample = {"lines": [[line] for line in lines], "pairs": [lines], "seeds": [3]}
+    sample = {"lines": [[line] for line in lines], "pairs": [[lines[::-1]], [lines]], "seeds": [3]}
     model.train()
     assert criterion(model, sample)[2]["backtranslate_count"] == 0
 
@@ -79,3 +79,15 @@ def test_the_loss_is_the_weighted_sum_of_the_logged_ones(build, arch):
     assert all(log[f"{name}_loss"] > 0 for name in weights)
     assert torch.isclose(loss, torch.tensor(sum(weight * log[f"{name}_loss"] for name, weight in weights.items())))
     assert all(module.training for module in model.modules())
+
+
+def test_a_weight_below_1_takes_that_share_of_the_batch(build):
+    task, model = build("dual_editor", dropout=0.0)
+    off = dict.fromkeys(["denoise_weight", "backtranslate_weight", "style_noise_weight"], 0)
+    criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(keep_weight=0.3, **off), task)
+    sample = {"lines": [[["we", "hate", "it"]] * 8] * 2, "pairs": [[], []], "seeds": range(8)}
+    whole, _, log = criterion(model, sample)
+    assert log["keep_count"] == 16
+    share, _, log = criterion(model.train(), sample)
+    assert log["keep_count"] == 6
+    assert torch.isclose(share, whole)

@@ -1,17 +1,22 @@
 """The bundled model, through the API, the command line and fairseq-interactive."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 import toys
 from commands import ENV, ROOT, assert_refused, best, fairseq, irony, rewrite, run
+from fairseq.sequence_generator import SequenceGenerator
 from hypothesis import given, settings
 from test_text import texts
 
-from fairseq_irony import InputError
+from fairseq_irony import Detector, InputError, Rewriter
+from fairseq_irony.api import loading
+from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.pretrained import REWRITER
+from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
 
 # A line, and what must survive in it.
@@ -126,3 +131,54 @@ def test_path_needs_no_torch():
     assert irony("path", "rewriter").stdout == f"{REWRITER}\n"
     check = "import sys, fairseq_irony.cli.main, fairseq_irony.corpus.fetch; print('torch' in sys.modules)"
     assert run(sys.executable, "-c", check).stdout == "False\n"
+
+
+def test_no_word_that_the_model_may_write_is_barred(bundled):
+    rules = (ROOT / "examples/irony/written/barred.txt").read_text().splitlines()
+    is_barred = re.compile("|".join(rule for rule in rules if not rule.startswith("#"))).fullmatch
+    assert all(map(is_barred, ["fucking", "bullshit", "damn", "ass", "retarded"]))
+    writable = set(bundled.task.settings.writable.split())
+    assert len(writable) > 1000
+    assert not any(map(is_barred, writable))
+
+    baits = ["This is f-ing great", "what a load of", "Oh sh", "You are a lovely piece of", "I fucking love 5 @kim"]
+    for to in bundled.styles:
+        for text, candidates in zip(baits, bundled.candidates(baits, to, force=True, nbest=50), strict=True):
+            written = {word.form for candidate in candidates for word in split(candidate.text, english=True)}
+            assert written <= writable | {word.form for word in split(text, english=True)}
+
+
+def test_sincere_and_foreign_text_is_left_alone(bundled):
+    sincere = ["The meeting is at three.", "I love my new bike.", "I hate being ignored."]
+    assert bundled.rewrite(sincere, to="literal") == sincere
+    foreign = [
+        "Je déteste attendre sous la pluie.",
+        "No me gusta nada esperar.",
+        "Ich hasse es, wenn der Zug ausfällt.",
+    ]
+    assert bundled.rewrite(foreign, force=True) == foreign
+    assert bundled.rewrite(["i hate skunks"]) == ["i love skunks"]
+
+
+def test_a_detector_chooses_the_lines(bundled):
+    lines = ["Oh great, I just love being stuck in traffic.", "", "The soup was delicious and the staff were friendly."]
+    forced = bundled.rewrite(lines, to="literal", force=True)
+    assert forced[2] != lines[2]
+    assert rewrite(lines, "--to", "literal", "--detector", "small") == [forced[0], *lines[1:]]
+    with pytest.raises(InputError, match="not both"):
+        bundled.rewrite(lines, force=True, detector=Detector.load("small"))
+
+
+def test_the_fast_search_in_8_bits_agrees_with_fairseqs_in_float32(bundled):
+    folder = ROOT / "examples/irony/written"
+    texts = (folder / "held_out/valid.sincere").read_text().splitlines()[:200]
+    task, model = loading.load(REWRITER, "dual_style", "cpu", int8=False, stock_search=True)
+    generator = task.build_finder(model, generation_config())
+    assert isinstance(generator, SequenceGenerator)
+    stock = [found[0].text for found in rewrite_texts(model, generator, task.settings, texts, 1, force=True)]
+
+    def agreement(rewriter):
+        return sum(a == b for a, b in zip(rewriter.rewrite(texts, force=True), stock, strict=True)) / len(texts)
+
+    assert agreement(Rewriter(task, model)) >= 0.99
+    assert agreement(bundled) >= 0.94

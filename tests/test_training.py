@@ -10,17 +10,40 @@ import toys
 from commands import SMALL, assert_refused, best, fairseq, fairseq_train, irony, printed, run
 
 from fairseq_irony import InputError, Rewriter
+from fairseq_irony.data.binarize import binarize
 from fairseq_irony.data.corpus import Corpus
+from fairseq_irony.data.datasets import TrainingDataset
+from fairseq_irony.text.settings import Settings
 
 
 def test_train_ends_in_a_self_contained_model_and_resumes(tmp_path):
     text, out = toys.ENGLISH.write(tmp_path / "text"), tmp_path / "run"
-    command = ["train", text, "--out", out, "--", *SMALL, "--batch-size", 16, "--lr", 0.004, "--max-update"]
-    irony(*command, 20)
+    command = [
+        "train",
+        text,
+        "--out",
+        out,
+        "--minutes",
+        0.8,
+        "--",
+        *SMALL,
+        "--batch-size",
+        16,
+        "--lr",
+        0.004,
+        "--max-update",
+    ]
+    irony(*command[:4], "--rewards", "none", *command[4:], 20)
+    assert not (out / "rewards").exists()
     result = irony(*command, 200)
     assert result.stdout == f"{out / 'model.pt'}\n"
     assert "validation loss" in result.stderr
-    assert "Loaded checkpoint" in (out / "train.log").read_text()
+    assert "The rewards take self_gm from" in result.stderr
+    log = (out / "train.log").read_text()
+    assert "@ 20 updates" in log
+    assert "reward_sentiment" in log
+    irony(*command, 200)
+    assert (out / "train.log").read_text() == log, "no stage runs again"
 
     (text / "train.ironic").write_text("Something else.\n")
     assert_refused(irony(*command, 300, check=False), "other text")
@@ -97,3 +120,19 @@ def test_unpaired_files_with_the_names_of_pairs_are_not_paired(tmp_path):
 def test_separate_dictionaries_are_refused_with_the_remedy(tmp_path):
     with pytest.raises(InputError, match="--joined-dictionary"):
         Corpus(preprocess(tmp_path, {"train": toys.GERMAN.pairs}))
+
+
+def test_directed_pairs_teach_one_direction_each(tmp_path):
+    text = tmp_path / "text"
+    text.mkdir()
+    for name, line in ("a-b.a", "one"), ("a-b.b", "two"), ("b-a.b", "three"), ("b-a.a", "four"):
+        toys.write_lines(text / f"train.{name}", [line] * 30)
+    binarize(text, tmp_path / "bin", ("a", "b"), english=False, vocab_size=50)
+    split, settings = Corpus(tmp_path / "bin").split("train"), Settings(("a", "b"), False, 64, (0.5, 0.5))
+
+    def taught(directed):
+        dataset = TrainingDataset(split, settings, 1, directed)
+        return [{tuple(dataset[i]["pair_texts"][to]) for i in range(len(dataset))} for to in (0, 1)]
+
+    assert taught(directed=True) == [{("three", "four")}, {("one", "two")}]
+    assert taught(directed=False) == [{("three", "four"), ("two", "one")}, {("one", "two"), ("four", "three")}]

@@ -108,10 +108,23 @@ def main(corpora: Corpora, answers: Answers, out: Path) -> None:
     ironic = [line for line in sources.ironic if (answers.irony(line) or 0) > 0.5]
     ironic += [pair[1] for pair in evident] + [p.rewrite for p in made]
 
+    write_folder(out, corpora, pairs, {"literal": literal, "ironic": ironic}, writable, rng)
+    print(f"from the teacher: {len(ironised):,} to ironic, {len(explained):,} to literal; {len(writable):,} words")
+
+
+def write_folder(
+    out: Path,
+    corpora: Corpora,
+    pairs: dict[str, list[Pair]],
+    kept: dict[str, list[str]],
+    writable: set[str],
+    rng: Random,
+) -> None:
+    """`pairs` and the lines to leave alone are by target style."""
     out.mkdir(parents=True, exist_ok=True)
     _write(out / "writable.txt", sorted(writable))
     valid = [pair for pair in corpora.pairs("sign/valid.literal-ironic") if is_minimal(pair)]
-    for side, (style, lines) in enumerate(zip(IRONY, (literal, ironic), strict=True)):
+    for side, (style, lines) in enumerate(kept.items()):
         other = IRONY[1 - side]
         usable = [pair for pair in pairs[style] if writable.issuperset(new_words(pair)) and corpora.allowed(pair[1])]
         # A remark needs its full stop.
@@ -121,7 +134,6 @@ def main(corpora: Corpora, answers: Answers, out: Path) -> None:
         _write(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
         _write(out / f"valid.literal-ironic.{style}", (pair[side] for pair in valid))
         print(f"to {style}: {len(styled):,} pairs, and {len(lines):,} lines to leave alone")
-    print(f"from the teacher: {len(ironised):,} to ironic, {len(explained):,} to literal; {len(writable):,} words")
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

@@ -13,6 +13,7 @@ from fairseq_irony.text.labelled import read_examples
 class Sources:
     plain_irony: list[Pair]  # right in both directions, and the ironic side shows it without context
     other_irony: list[Pair]  # right, but that side may read as sincere
+    vetted: list[Pair]  # those of the first that people wrote for SIGN
     rough: list[Pair]  # the ironic side is a real tweet, and the literal side is not fit to be written
     sincere: list[str]  # model-written
     ironic: list[str]  # unpaired, like the rest, and labelled only by a hashtag or by their corpus
@@ -56,7 +57,7 @@ def gather(corpora: Corpora) -> Sources:
         corpora.lines("mishra2019/train.positive"), 10_000
     )
     return Sources(
-        *map(usable, (plain, other, rough)),
+        *map(usable, (plain, other, vetted, rough)),
         [line for line in [*written.lines("sincere/*.txt"), *sincere] if corpora.allowed(line)],
         *(list(dict.fromkeys(lines)) for lines in (ironic, complaints, others)),
     )

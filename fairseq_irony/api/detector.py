@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -24,12 +25,16 @@ class Detector(Labeller):
         path: str | PathLike[str] | None = None,
         device: str | None = None,
         backbone: str | PathLike[str] | None = None,
+        full_precision: bool = False,
     ) -> "Detector":
         """The bundled detector, the bundled "small", or the checkpoint at `path`.
 
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
+        `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16.
         """
-        overrides = {"backbone": str(backbone)} if backbone else {}
+        overrides: dict[str, Any] = {"full_precision": full_precision} | (
+            {"backbone": str(backbone)} if backbone else {}
+        )
         return cls(*loading.load(pretrained.classifier_path(path), "text_classification", device, **overrides))
 
     def probability(self, texts: Iterable[str], label: str | None = None) -> list[float]:

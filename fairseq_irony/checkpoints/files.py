@@ -103,11 +103,24 @@ def export(
     }
     slim = {
         "cfg": config,
-        "model": weights,
+        "model": _shared(weights),
         "task_state": state["task_state"] | {"format": FORMAT} | (task_state or {}),
         # --finetune-from-model reads these two.
         "optimizer_history": state["optimizer_history"][-1:],
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
-    with replacing(out) as scratch, scratch.open("wb") as file:
-        torch.save(slim, file)
+    save(slim, out)
+
+
+def save(state: dict[str, Any], path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        try:
+            torch.save(state, file)
+        except RuntimeError as error:  # torch hides a full disk behind "unexpected pos"
+            raise (error.__context__ or error) from None
+
+
+def _shared(weights: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Equal tensors as one, which torch stores once. A tied weight has several names."""
+    first: dict[Any, torch.Tensor] = {}
+    return {name: first.setdefault((t.shape, t.dtype, t.numpy().tobytes()), t) for name, t in weights.items()}

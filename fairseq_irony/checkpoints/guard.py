@@ -1,8 +1,9 @@
-"""Patches for fairseq's commands: safe loading, no silent restart, and short errors.
+"""Patches for fairseq's commands: safe loading, whole files, no silent restart, and short errors.
 
 They change the whole process, so the Python API does without them and calls `load_models` itself.
 """
 
+import shutil
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -12,10 +13,13 @@ from typing import Any
 
 import torch
 from fairseq import checkpoint_utils
+from fairseq.distributed import utils as distributed_utils
+from fairseq.file_io import PathManager
 from fairseq.logging import progress_bar
 
 from fairseq_irony import errors
-from fairseq_irony.checkpoints import files
+from fairseq_irony.atomic import replacing
+from fairseq_irony.checkpoints import files, launch
 
 _stock_load_models = checkpoint_utils.load_model_ensemble_and_task
 _stock_format_stat = progress_bar.format_stat
@@ -27,13 +31,16 @@ def install() -> None:
     checkpoint_utils.load_checkpoint_to_cpu = files.load
     checkpoint_utils.load_model_ensemble_and_task = load_models
     checkpoint_utils.load_checkpoint = _resume
+    checkpoint_utils.torch_persistent_save = lambda state, path, **_: files.save(state, Path(path))
+    PathManager.copy = staticmethod(_copy)
+    distributed_utils.call_main = launch.call_main
     progress_bar.format_stat = _format_stat
     show_traceback = sys.excepthook
 
     def report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         if line := errors.message(error):
             print(line, file=sys.stderr)
-        else:
+        elif not isinstance(error, KeyboardInterrupt | BrokenPipeError):
             show_traceback(kind, error, traceback)
 
     sys.excepthook = report
@@ -64,6 +71,13 @@ def load_models(
 def _check_task(path: str, state: dict[str, Any], wanted: str | None) -> None:
     if wanted not in (None, saved := state["cfg"]["task"]["_name"]):
         raise errors.InputError(f"{path}: a checkpoint of the {saved} task, where one of {wanted} is needed")
+
+
+def _copy(source: str, target: str, overwrite: bool = False) -> bool:
+    """fairseq's own copy writes in place, so that a kill can leave checkpoint_last.pt empty."""
+    with replacing(Path(target)) as scratch:
+        shutil.copyfile(source, scratch)
+    return True
 
 
 def _format_stat(stat: Any) -> Any:

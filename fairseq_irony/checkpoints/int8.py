@@ -13,11 +13,10 @@ def quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def packed(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    stored, done = dict(weights), {}
+    stored = dict(weights)
     for name, tensor in weights.items():
         if tensor.dim() == 2 and tensor.is_floating_point():
-            # A tied weight has several names, and must stay one tensor.
-            stored[name], stored[name + _SCALES] = done.setdefault(tensor.data_ptr(), quantised(tensor.float()))
+            stored[name], stored[name + _SCALES] = quantised(tensor.float())
     return stored
 
 

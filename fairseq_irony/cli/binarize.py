@@ -13,10 +13,13 @@ def binarize(
     styles: options.Styles = options.STYLES,
     text_rules: options.TextRules = "auto",
     vocab_size: options.VocabSize = options.VOCAB_SIZE,
+    like: Annotated[
+        Path | None, typer.Option(metavar="CHECKPOINT", help="Use this rewriter's vocabulary, so as to fine-tune it.")
+    ] = None,
 ) -> None:
     """Turn plain text into a tokenizer, a dictionary and fairseq's binary files."""
     names = parse_styles(styles)
     english = uses_english(text_rules, names)
     from fairseq_irony.api import training
 
-    training.binarize(folder, out, names, english, vocab_size)
+    training.binarize(folder, out, names, english, vocab_size, like)

@@ -6,7 +6,7 @@ from typing import Any
 
 _ENOUGH = 1000  # characters
 _KNOWN_SHARE = 0.8
-_FOREIGN_MARGIN = 3.0  # nats
+_FOREIGN_MARGIN = 8.0  # nats
 # Common in English, and no common word of another language in Latin letters.
 _PLAINLY_ENGLISH = frozenset(
     """

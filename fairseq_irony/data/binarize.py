@@ -12,6 +12,7 @@ from fairseq.data.indexed_dataset import make_builder
 from tqdm import tqdm
 
 from fairseq_irony.atomic import holds_files, replacing_files
+from fairseq_irony.checkpoints import files
 from fairseq_irony.data import corpus, vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.text import words
@@ -24,8 +25,10 @@ _HELD_OUT = 500  # lines at most from each training file, and at most one in twe
 Part = tuple[str, ...]  # the suffix of one unpaired file, or those of two aligned files
 
 
-def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vocab_size: int) -> None:
-    """Write `out` from the text in `folder`. On any error, `out` stays as it was."""
+def binarize(
+    folder: Path, out: Path, styles: tuple[str, str], english: bool, vocab_size: int, like: Path | None = None
+) -> None:
+    """Write `out` from the text in `folder`, in the vocabulary of any checkpoint `like`. On error, `out` stays."""
     if holds_files(out) and not corpus.read_manifest(out):
         raise InputError(f"{out}: not empty, and not an earlier output of binarize; choose another --out")
     parts = _find_parts(folder, styles)
@@ -38,7 +41,7 @@ def binarize(folder: Path, out: Path, styles: tuple[str, str], english: bool, vo
         chain.from_iterable(islice(_rows(folder, "train", part), 0, None, count // _TOKENIZER_LINES + 1))
         for part, count in counts.items()
     )
-    spelling = _learn_vocabulary(sample, english, vocab_size, folder)
+    spelling = _vocabulary_of(like) if like else _learn_vocabulary(sample, english, vocab_size, folder)
 
     with replacing_files(out, corpus.read_manifest(out).get("files", [])) as scratch:
         for split in SPLITS:
@@ -95,6 +98,13 @@ def _rows(folder: Path, split: str, part: Part) -> Iterator[tuple[str, ...]]:
         elif any(filled):
             lacking, other = paths[filled.index(False)], paths[filled.index(True)]
             raise InputError(f"{lacking}, line {number}: blank or missing, but {other.name} has a line to pair with it")
+
+
+def _vocabulary_of(checkpoint: Path) -> vocabulary.Vocabulary:
+    saved = files.read(checkpoint)
+    if saved["cfg"]["task"]["_name"] != "dual_style":
+        raise InputError(f"{checkpoint}: not a rewriter")
+    return vocabulary.filled(saved["task_state"]["pieces"].split("\n"), saved["task_state"]["sentencepiece"])
 
 
 def _learn_vocabulary(lines: Iterator[str], english: bool, size: int, folder: Path) -> vocabulary.Vocabulary:

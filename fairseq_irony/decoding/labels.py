@@ -38,7 +38,9 @@ def text_logits(model: Classifier, texts: Sequence[str]) -> Tensor:
 def _logits(model: Classifier, texts: Sequence[str]) -> Tensor:
     cut = model.windows(texts)
     windows = [window for text in cut for window in text]
-    logits = map_windows(lambda **net_input: model(**net_input)[0], windows, model.logit_shift.device)
+    logits = map_windows(
+        lambda **net_input: model(**net_input)[0], windows, model.logit_shift.device, not model.padding_matters
+    )
     return join_windows(logits, torch.tensor([len(text) for text in cut]))
 
 

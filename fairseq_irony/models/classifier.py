@@ -29,6 +29,7 @@ class ClassifierConfig(FairseqDataclass):
 
 class Classifier(BaseFairseqModel):
     training_defaults: ClassVar[dict[str, Any]]  # of fairseq-train's own options
+    padding_matters = False  # it moves the last digit of attention's sums, which a short number format magnifies
 
     def __init__(self, cfg: ClassifierConfig) -> None:
         super().__init__()

@@ -39,9 +39,7 @@ class DualModel(FairseqEncoderDecoderModel):
         if self.int8 and has_int8(weights):
             use_int8(self)
             self.decoder.fixed_output = Int8Linear(weights).forward
-            # Rounding to 8 bits magnifies the last digit of a sum, and that varies with the padding. So a line's
-            # padding must depend on that line alone, and a batch must hold lines of one padded length.
-            self.length_step = 4
+            self.length_step = 4  # a batch then holds one padded length, so a line's padding is its own
 
     def set_num_updates(self, num_updates: int) -> None:
         self.updates = num_updates

@@ -7,16 +7,17 @@ from torch import Tensor, nn
 from fairseq_irony.checkpoints.int8 import quantised
 
 
-def cpu_bfloat16(wanted: bool) -> torch.autocast:
-    """Matrix products in bfloat16, at twice the speed, on a CPU with such instructions. Emulating them is slower."""
-    return torch.autocast("cpu", enabled=wanted and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+def has_bfloat16(weight: Tensor) -> bool:
+    """Whether a weight lies on a CPU with bfloat16 instructions. Where they are emulated, float32 is faster."""
+    return weight.is_cpu and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
 class Int8Linear(nn.Module):
     """A linear layer at about three times the speed.
 
     Each input row has its own scale, where torch's dynamic quantisation has one for the batch. So the
-    rest of the batch has no say in a row's result.
+    rest of the batch has no say in a row's result, provided that it does not change the row's padding:
+    that moves the last digit of attention's sums, and rounding to 8 bits magnifies it.
     """
 
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:

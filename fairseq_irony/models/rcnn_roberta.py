@@ -14,7 +14,7 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import add_adapters
 from fairseq_irony.models.classifier import Classifier, ClassifierConfig, max_over_time
-from fairseq_irony.models.precision import cpu_bfloat16
+from fairseq_irony.models.precision import has_bfloat16
 
 
 @dataclass
@@ -29,7 +29,7 @@ class RcnnRobertaConfig(ClassifierConfig):
     adapter_rank: int = field(
         default=0, metadata={"help": "train low-rank adapters, not the backbone; try 8, with --lr 4e-4"}
     )
-    full_precision: bool = field(default=False, metadata={"help": "train in float32 even on a CPU with bfloat16"})
+    full_precision: bool = field(default=False, metadata={"help": "float32 even on a CPU with bfloat16"})
 
 
 class RcnnHead(nn.Module):
@@ -104,12 +104,22 @@ class RcnnRoberta(Classifier):
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
     def encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
-        # bfloat16 trains twice as fast. Predictions stay in float32, so that the batch has no say in them.
-        fast = self.training and not self.cfg.full_precision and tokens.is_cpu
+        fast = self.padding_matters or (self.training and self._may_round())
         ids = tokens if self.token_ids is None else self.token_ids[tokens]
-        with cpu_bfloat16(fast):
+        with torch.autocast("cpu", enabled=fast):  # bfloat16, at twice the speed
             states: Tensor = self.backbone(input_ids=ids, attention_mask=mask.long())[0]
         return states.float() if fast else states
+
+    def make_generation_fast_(self, **options: Any) -> None:
+        """8 bits would be faster still, but RoBERTa's outlying activations then move a probability by up to 0.3."""
+        super().make_generation_fast_(**options)  # which merges the adapters
+        self.padding_matters = self._may_round()
+        for module in self.backbone.modules() if self.padding_matters else ():
+            if isinstance(module, nn.Linear):
+                module.bfloat16()
+
+    def _may_round(self) -> bool:
+        return not self.cfg.full_precision and has_bfloat16(self.logit_shift)
 
     def build_head(self, num_classes: int) -> nn.Module:
         head = PlainHead if self.cfg.plain_head else RcnnHead
