@@ -16,6 +16,8 @@ from fairseq import checkpoint_utils
 from fairseq.distributed import utils as distributed_utils
 from fairseq.file_io import PathManager
 from fairseq.logging import progress_bar
+from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from fairseq_irony import errors
 from fairseq_irony.atomic import replacing
@@ -60,12 +62,22 @@ def load_models(
     state = files.load(filenames[0], arg_overrides)
     _check_task(filenames[0], state, task.cfg._name if task else task_name)
     try:
-        models, config, task = _stock_load_models(filenames, task=task, state=state)
+        with _NoRandomStart():
+            models, config, task = _stock_load_models(filenames, task=task, state=state)
     except errors.InputError:
         raise
     except (RuntimeError, KeyError, TypeError, ValueError, AttributeError) as error:
         raise errors.InputError(f"{filenames[0]}: damaged checkpoint: its parts do not fit together") from error
     return models, config, task
+
+
+class _NoRandomStart(TorchFunctionMode):
+    """Drawing the weights that a checkpoint is about to replace takes a third of the time to load it."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function in (torch.Tensor.uniform_, nn.init.kaiming_uniform_, nn.init.normal_):
+            return args[0] if args else kwargs["tensor"]
+        return function(*args, **(kwargs or {}))
 
 
 def _check_task(path: str, state: dict[str, Any], wanted: str | None) -> None:

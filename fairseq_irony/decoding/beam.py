@@ -19,7 +19,7 @@ from fairseq_irony.text.edits import Edit
 
 Reader = Callable[[int, list[int]], list[Edit] | None]  # a sentence's index and tokens -> edits, or None to reject
 HOPELESS = MASKED / 10  # a score that holds a masked symbol
-MARGIN = 4.0  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
+MARGIN = 3.0  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
 
 
 class Hypothesis(NamedTuple):
