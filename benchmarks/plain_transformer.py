@@ -23,7 +23,7 @@ BEAM, BATCH = 5, 64
 def build(folder: Path, lines: Sequence[str]) -> None:
     """Write the tokenizer, the dictionary, the checkpoint and its CTranslate2 form."""
     folder.mkdir(parents=True, exist_ok=True)
-    options = {"vocab_size": 8000, "model_type": "bpe", "minloglevel": 2}
+    options: dict[str, Any] = {"vocab_size": 8000, "model_type": "bpe", "minloglevel": 2}
     sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(lines), model_prefix=folder / "spm", **options)
     (folder / "dict.txt").write_text(
         "".join(f"{tokenizer(folder).id_to_piece(i)} 1\n" for i in range(3, 8000)), "utf-8"

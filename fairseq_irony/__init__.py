@@ -5,13 +5,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fairseq_irony.errors import InputError
+from fairseq_irony.version import __version__
 
 if TYPE_CHECKING:
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
-__all__ = ["Detector", "InputError", "Rewriter"]
-__version__ = "0.1.0"
+__all__ = ["Detector", "InputError", "Rewriter", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

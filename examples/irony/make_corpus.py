@@ -10,8 +10,8 @@ from random import Random
 from typing import NamedTuple
 
 import written_text as written
-from corpora import Corpora, Pair, is_minimal, restyle, view
 from make_lessons import shown
+from public_text import Corpora, Pair, is_minimal, restyle, view
 from sources import gather
 
 from fairseq_irony.text import english, words

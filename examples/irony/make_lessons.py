@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from corpora import Corpora, restyle, view
+from public_text import Corpora, restyle, view
 from sources import gather
 
 from fairseq_irony.text import words

@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 
 import written_text as written
-from corpora import Corpora
 from make_corpus import write_folder
+from public_text import Corpora
 from sources import gather
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 import written_text as written
-from corpora import Corpora, Pair, is_minimal, view
+from public_text import Corpora, Pair, is_minimal, view
 
 from fairseq_irony.text.labelled import read_examples
 
@@ -56,8 +56,6 @@ def gather(corpora: Corpora) -> Sources:
     others += some(corpora.lines("yelp/train.positive"), 30_000) + some(
         corpora.lines("mishra2019/train.positive"), 10_000
     )
-    return Sources(
-        *map(usable, (plain, other, vetted, rough)),
-        [line for line in [*written.lines("sincere/*.txt"), *sincere] if corpora.allowed(line)],
-        *(list(dict.fromkeys(lines)) for lines in (ironic, complaints, others)),
-    )
+    praise = [line for line in [*written.lines("sincere/*.txt"), *sincere] if corpora.allowed(line)]
+    ironic, complaints, others = (list(dict.fromkeys(lines)) for lines in (ironic, complaints, others))
+    return Sources(usable(plain), usable(other), usable(vetted), usable(rough), praise, ironic, complaints, others)

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from zlib import crc32
 
-from corpora import Pair
+from public_text import Pair
 
 FOLDER = Path(__file__).parent / "written"
 _CHOICE = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -32,9 +31,8 @@ class Detector(Labeller):
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
         `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16.
         """
-        overrides: dict[str, Any] = {"full_precision": full_precision} | (
-            {"backbone": str(backbone)} if backbone else {}
-        )
+        given = {"full_precision": full_precision, "backbone": backbone and str(backbone)}
+        overrides = {name: value for name, value in given.items() if value}
         return cls(*loading.load(pretrained.classifier_path(path), "text_classification", device, **overrides))
 
     def probability(self, texts: Iterable[str], label: str | None = None) -> list[float]:

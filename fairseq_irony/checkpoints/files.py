@@ -39,7 +39,8 @@ def require_file(path: str | Path) -> None:
 def read(path: str | Path) -> dict[str, Any]:
     """The checkpoint's contents, on the CPU, once they are known to be safe."""
     require_file(path)
-    with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
+    with open(path, "rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         try:
             if ZipFile(file).testzip():  # torch ignores the archive's checksums
                 raise BadZipFile

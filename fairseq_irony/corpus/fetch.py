@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,13 @@ from urllib.parse import quote
 
 import pooch
 import requests
+import tomli
 
 from fairseq_irony.errors import InputError
 
 
 def sources() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("sources.toml").read_text("utf-8"))
+    return tomli.loads(Path(__file__).with_name("sources.toml").read_text("utf-8"))
 
 
 def fetch(names: Sequence[str], out: Path, mirrors: Sequence[str] = ()) -> list[Path]:

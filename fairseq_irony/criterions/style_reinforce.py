@@ -153,7 +153,8 @@ class StyleReinforce(DenoiseBacktranslate):
             raise InputError("the pull needs a starting model: give --finetune-from-model, or --pull-weight 0")
         start: DualModel = copy.deepcopy(model, {id(model.vocabulary): model.vocabulary})
         start.load_state_dict(files.read(self.cfg.start_from)["model"])
-        return start.requires_grad_(False)
+        start.requires_grad_(False)
+        return start
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
@@ -173,7 +174,7 @@ def advantages(rewards: Tensor, count: int) -> Tensor:
     return (groups - others).flatten()
 
 
-def _round_trip(model: DualModel, returns: list[tuple[Words, Words]], came_to: int) -> Tensor:
+def _round_trip(model: DualModel, returns: list[tuple[list[str], list[str]]], came_to: int) -> Tensor:
     targets = model.targets(returns)
     encoder_out = model.encode(model.net_input([rewrite for rewrite, _ in returns], came_to, 1 - came_to))
     lprobs = model.pick(model.teacher_force(encoder_out, targets).float().log_softmax(dim=-1), targets)

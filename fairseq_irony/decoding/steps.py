@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import torch
 from torch import Tensor
+from typing_extensions import Self
 
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import EncoderOut, select_rows

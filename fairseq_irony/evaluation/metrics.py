@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.measures import Array

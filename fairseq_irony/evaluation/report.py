@@ -32,7 +32,10 @@ def render(results: Results) -> str:
     }
     template = jinja2.Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     titles = [METRICS[name].title for name in columns]
-    return template.render(results=results, plot=_plot(results), data=data, titles=titles, improper="fluency" in used)
+    page: str = template.render(
+        results=results, plot=_plot(results), data=data, titles=titles, improper="fluency" in used
+    )
+    return page
 
 
 def _rows(system: int, measures: Measures, columns: Sequence[str]) -> list[dict[str, Any]]:
@@ -57,7 +60,8 @@ def _rows(system: int, measures: Measures, columns: Sequence[str]) -> list[dict[
 def _word_diff(source: str, output: str) -> list[str]:
     """Kept, removed and added text in turn."""
     before, after = (findall(rf"(?V1){UNSPACED}|[\w'’--{UNSPACED}]+|\s+|.", text) for text in (source, output))
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, words in diff(before, after):
         kept, removed, added = "".join(before[done:start]), "".join(before[start:end]), "".join(words)
         if parts and kept.isspace():  # one change of several words
@@ -78,8 +82,9 @@ def _plot(results: Results) -> str:
         axes = figure.subplots()
         for number, (system, row) in enumerate(results.scores.items()):
             xerr, yerr = ([[max(0, s.value - s.low)], [max(0, s.high - s.value)]] for s in (row[x], row[y]))
-            look = {"marker": "xs"[BASELINES.index(system)], "color": "0.4"} if system in BASELINES else {}
-            look = {"marker": "oD^v"[number % 4], "linestyle": "none", "elinewidth": 0.7} | look
+            look: dict[str, Any] = {"marker": "oD^v"[number % 4], "linestyle": "none", "elinewidth": 0.7}
+            if system in BASELINES:
+                look |= {"marker": "xs"[BASELINES.index(system)], "color": "0.4"}
             axes.errorbar(row[x].value, row[y].value, yerr, xerr, label=f" {system}", **look)
         axes.set(xlabel=f"Content: {METRICS[x].title}", ylabel=f"Style: {METRICS[y].title}")
         axes.spines[["top", "right"]].set_visible(False)

@@ -1,13 +1,14 @@
 """`rcnn_roberta`: a pretrained encoder under a recurrent convolutional head (Potamias et al., section 4)."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import torch
 from fairseq.data import Dictionary
 from fairseq.models import register_model
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from typing_extensions import Self
 
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError

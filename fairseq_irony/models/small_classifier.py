@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, ClassVar, Optional, Self
+from typing import Any, ClassVar, Optional
 
 from torch import Tensor, nn
+from typing_extensions import Self
 
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError

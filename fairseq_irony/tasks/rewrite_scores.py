@@ -37,7 +37,7 @@ class RewriteScores:
     def log(self, logging_outputs: list[dict[str, Any]]) -> None:
         if keys := [key for key in logging_outputs[0] if key.startswith(_PREFIX)]:
             for key in keys:
-                metrics.log_scalar_sum(key, sum(log[key] for log in logging_outputs).cpu())
+                metrics.log_scalar_sum(key, torch.stack([log[key] for log in logging_outputs]).sum(dim=0).cpu())
             for name in self.names:
                 metrics.log_derived(name, partial(_derive, name, keys))
 
