@@ -85,7 +85,7 @@ def test_hydra_trains_the_example_and_shards_cover_the_test_set(english_bin, tmp
     path = tmp_path / "checkpoints" / "checkpoint_last.pt"
     literal, ironic = zip(*toys.ENGLISH.unseen, strict=True)
     assert Rewriter.load(path).rewrite(literal) == list(ironic)
-    options = ["--path", path, "--batch-size", 8, "--num-shards", 2, "--shard-id"]
+    options = ["--path", path, "--batch-size", 11, "--num-shards", 2, "--shard-id"]
     shards = [best(fairseq("generate", english_bin, *options, shard)) for shard in (0, 1)]
     assert all(shards)
     assert sorted(shards[0] + shards[1]) == sorted(ironic)

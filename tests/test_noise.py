@@ -77,7 +77,7 @@ def test_the_loss_is_the_weighted_sum_of_the_logged_ones(build, arch):
     loss, _, log = criterion(model, sample)
     assert log["backtranslate_count"] == 2
     assert all(log[f"{name}_loss"] > 0 for name in weights)
-    assert torch.isclose(loss, torch.tensor(sum(weight * log[f"{name}_loss"] for name, weight in weights.items())))
+    assert torch.isclose(loss, sum(weight * log[f"{name}_loss"] for name, weight in weights.items()))
     assert all(module.training for module in model.modules())
 
 

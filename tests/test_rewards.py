@@ -90,7 +90,7 @@ def test_the_reward_in_the_manual_shortens_rewrites(english_bin, tmp_path):
     (tmp_path / "my_rewards").mkdir()
     (tmp_path / "my_rewards" / "__init__.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     own = ["--rewards", "brevity", "--pull-weight", 0, "--keep-weight", 0, "--user-dir", tmp_path / "my_rewards"]
-    brevity = logged(reinforce(english_bin, tmp_path, "dual_editor", 30, *own), "reward_brevity")
+    brevity = logged(reinforce(english_bin, tmp_path, "dual_editor", 40, *own, "--lr", 0.004), "reward_brevity")
     assert brevity[-1] > brevity[0] + 0.2
     irony("export", tmp_path / "checkpoint_last.pt", "--out", tmp_path / "model.pt")
     shutil.rmtree(tmp_path / "my_rewards")

@@ -31,7 +31,7 @@ else
     else
         denoised+=(--batch-size 256 --max-update 900 --total-num-update 1800)
         pretrained+=(--lr 0.0003 --max-update 60 --total-num-update 60 --backtranslate-weight 0.25)
-        rewarded+=(--lr 0.0002 --max-update 80 --total-num-update 100 --batch-size 12)
+        rewarded+=(--lr 0.0002 --max-update 80 --total-num-update 100 --batch-size 8)
     fi
 fi
 

@@ -4,7 +4,6 @@ The model samples rewrites of real lines, and those that earn more than their fe
 Shapes: N samples, T target tokens, M tokens in all, V symbols.
 """
 
-import copy
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Optional
@@ -151,9 +150,11 @@ class StyleReinforce(DenoiseBacktranslate):
     def _load_start(self, model: DualModel) -> DualModel:
         if not self.cfg.start_from:
             raise InputError("the pull needs a starting model: give --finetune-from-model, or --pull-weight 0")
-        start: DualModel = copy.deepcopy(model, {id(model.vocabulary): model.vocabulary})
-        start.load_state_dict(files.read(self.cfg.start_from)["model"])
-        start.requires_grad_(False)
+        saved = files.load(self.cfg.start_from)
+        with torch.random.fork_rng([]):  # a resumed run must draw the same numbers
+            start: DualModel = self.task.build_model(saved["cfg"].model, from_checkpoint=True)
+        start.load_state_dict(saved["model"])
+        start.to(model.encoder.norm.weight).eval()
         return start
 
     @classmethod

@@ -86,7 +86,7 @@ def _plot(results: Results) -> str:
             if system in BASELINES:
                 look |= {"marker": "xs"[BASELINES.index(system)], "color": "0.4"}
             axes.errorbar(row[x].value, row[y].value, yerr, xerr, label=f" {system}", **look)
-        axes.set(xlabel=f"Content: {METRICS[x].title}", ylabel=f"Style: {METRICS[y].title}")
+        axes.set(xlabel=f"Content: {METRICS[x].title}", ylabel=METRICS[y].title)
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(loc="outside right center", frameon=False)
         figure.savefig(

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
-from fairseq.dataclass import FairseqDataclass
 from fairseq.dataclass.configs import GenerationConfig
 from omegaconf import II
 
 from fairseq_irony.errors import InputError
+from fairseq_irony.tasks.text_task import TextTaskConfig
 
 # Where fairseq's defaults do not suit a rewriter. Length normalisation would favour more edits.
 GENERATION_DEFAULTS = {"lenpen": 0.0, "min_len": 0}
 
 
 @dataclass
-class DualStyleConfig(FairseqDataclass):
+class DualStyleConfig(TextTaskConfig):
     data: Optional[str] = field(
         default=None, metadata={"help": "binarised folder; fairseq-interactive needs none", "argparse_const": ""}
     )

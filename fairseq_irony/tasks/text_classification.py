@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Optional
 
 import torch
-from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import register_task
 from omegaconf import II
 
@@ -25,7 +24,7 @@ from fairseq_irony.models.rcnn_roberta import RcnnRoberta
 from fairseq_irony.models.small_classifier import SmallClassifier
 from fairseq_irony.tasks.label_scorer import SCORE_FORMAT
 from fairseq_irony.tasks.text_generator import TextGenerator
-from fairseq_irony.tasks.text_task import TextTask
+from fairseq_irony.tasks.text_task import TextTask, TextTaskConfig
 from fairseq_irony.text import labelled
 from fairseq_irony.text.view import view
 
@@ -33,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class TextClassificationConfig(FairseqDataclass):
+class TextClassificationConfig(TextTaskConfig):
     data: Optional[str] = field(
         default=None,
         metadata={"help": "a table, or a folder of train, valid and test tables", "argparse_const": ""},
@@ -55,7 +54,6 @@ class TextClassificationTask(TextTask):
         "criterion": "classification",
         "scoring": "labels",
         "ignore_unused_valid_subsets": True,  # its check for valid1.bin takes the data for a folder
-        "required_batch_size_multiple": 1,  # fairseq would cut a batch of 10 to 8
     }
     criterions = ("classification",)
 

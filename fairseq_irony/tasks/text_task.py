@@ -1,10 +1,13 @@
 """What both tasks share: text goes through fairseq's commands as it was typed, and a checkpoint stands alone."""
 
 from argparse import ArgumentParser
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from fairseq.dataclass import FairseqDataclass
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.tasks import FairseqTask
+from omegaconf import II
 
 from fairseq_irony.checkpoints import files, guard
 from fairseq_irony.data.datasets import TextDataset
@@ -26,6 +29,12 @@ _UNSUPPORTED = (
     "retain_iter_history",
     "score_reference",
 )
+
+
+@dataclass
+class TextTaskConfig(FairseqDataclass):
+    shards: int = II("dataset.num_shards")
+    shard: int = II("dataset.shard_id")
 
 
 class TextTask(FairseqTask):
@@ -73,6 +82,12 @@ class TextTask(FairseqTask):
 
     def filter_indices_by_size(self, indices: Any, *_: Any, **__: Any) -> Any:
         return indices  # long lines are cut into windows
+
+    def get_batch_iterator(self, dataset: Any, *arguments: Any, **options: Any) -> Any:
+        options["required_batch_size_multiple"] = 1  # or fairseq drops the last batch, and the lines in it
+        if isinstance(dataset, TextDataset):  # fairseq-generate takes --num-shards, and then ignores it
+            options |= {"num_shards": self.cfg.shards, "shard_id": self.cfg.shard}
+        return super().get_batch_iterator(dataset, *arguments, **options)
 
     def can_reuse_epoch_itr(self, dataset: Any) -> bool:
         return False  # fairseq would keep every buffer of fairseq-interactive, and workers their first epoch
