@@ -104,6 +104,8 @@ def test_a_garbled_name_does_not_cost_the_edit_beside_it():
         ("Not a good day", "a good day", "A good day"),
         ("The bus is late.", "oh great , the bus is late .", "Oh great, the bus is late."),
         ("Sam is late", "great , sam is late", "Great, Sam is late"),
+        ("It rained.", "it rained . great .", "It rained. Great."),
+        ("Working late again", "i love working late again", "I love working late again"),
         ("I am late", "great , i am late", "Great, I am late"),
         ("Gotta love it", "i hate it", "I hate it"),
         ("So I love it", "so we love it", "So we love it"),

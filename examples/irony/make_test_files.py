@@ -1,7 +1,7 @@
-"""SIGN and its controls as files for `evaluate`: make_test_files.py CORPORA valid|test OUT
+"""SIGN and its controls as files for `evaluate`: make_test_files.py CORPORA TEACHER valid|test OUT
 
 For each direction, OUT/STYLE/ gets the distinct sources, the rewrites by people as reference0 and so on,
-a person's rewrite of each source, that with its words shuffled, and empty lines.
+a person's rewrite of each source, that with its words shuffled, empty lines, and the teacher's rewrites.
 """
 
 import sys
@@ -10,12 +10,14 @@ from itertools import zip_longest
 from pathlib import Path
 from random import Random
 
+from make_corpus import Answers
+
 from fairseq_irony.evaluation.edit_score import english_bag
 from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.settings import IRONY
 
 
-def main(corpora: Path, split: str, out: Path) -> None:
+def main(corpora: Path, teacher: Answers, split: str, out: Path) -> None:
     sides = [list(read_lines(corpora / "sign" / f"{split}.literal-ironic.{style}")) for style in IRONY]
     rng = Random(1)
     for to, style in enumerate(IRONY):
@@ -32,10 +34,12 @@ def main(corpora: Path, split: str, out: Path) -> None:
             "shuffled": shuffled,
             "empty": ("",) * len(people),
         }
+        proposals = {source: teacher.proposal(source, style) for source in rewrites}
+        files["teacher"] = tuple(found.rewrite if found else source for source, found in proposals.items())
         (out / style).mkdir(parents=True, exist_ok=True)
         for name, lines in files.items():
             (out / style / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    main(Path(sys.argv[1]), Answers(Path(sys.argv[2])), sys.argv[3], Path(sys.argv[4]))

@@ -23,11 +23,13 @@ def search(
     to: int,
     keep_threshold: float | None = None,
     count: int = 1,
+    words_only: bool = False,
 ) -> list[list[Hypothesis]]:
     """At least one hypothesis for each source, best first. With no `keep_threshold`, all must change.
 
     "No change" is one hypothesis, and the chance of a change is spread over hundreds, so the
     likeliest single one is too often a copy. Where the model can tell, the two totals decide.
+    With `words_only`, a change of punctuation alone is no rewrite.
     """
     start = Steps.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
     results: list[list[Hypothesis]] = [[] for _ in sources]
@@ -42,7 +44,9 @@ def search(
         source = sources[rows[row]]
         edits = model.edits(source, tokens, protected[rows[row]])
         deletes_all = edits == [Edit(0, len(source), ())]
-        return edits if (edits or copy_allowed) and not deletes_all else None
+        touched = (word for edit in edits for word in (*source[edit.start : edit.end], *edit.words))
+        changes = any(word[0].isalpha() or not words_only for word in touched)
+        return edits if (changes and not deletes_all) or (copy_allowed and not edits) else None
 
     if rows:
         for i, hypotheses in zip(rows, finder.find(start.select(rows), read, count), strict=True):

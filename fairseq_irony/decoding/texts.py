@@ -52,9 +52,8 @@ def rewrite_texts(
     threshold = None if force else settings.keep_thresholds[to]
     for batch in _batches(by_length, mixed=model.length_step == 1):
         sources, protected = [forms(p.words) for p in batch], [[word.protected for word in p.words] for p in batch]
-        for part, hypotheses in zip(
-            batch, search(model, finder, sources, protected, to, threshold, nbest), strict=True
-        ):
+        results = search(model, finder, sources, protected, to, threshold, nbest, words_only=settings.english)
+        for part, hypotheses in zip(batch, results, strict=True):
             found[part.line][part.start] = hypotheses
     return [_candidates(*line, settings, nbest, not finder.samples) for line in zip(texts, lines, found, strict=True)]
 

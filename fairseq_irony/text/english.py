@@ -8,7 +8,8 @@ from fairseq_irony.text.words import Word, ends_sentence, starts_sentence
 _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|honest|hono|heir").match
 # Words that are never names, so they can lose their capital when they no longer start a sentence.
 _is_common = re.compile(
-    r"(an?|the|this|that|these|those|it|my|our|your|his|her|we|you|s?he|they|there)('.*)?"
+    r"(an?|the|this|that|these|those|it|my|our|your|his|her|their|we|you|s?he|they|there|when|if|after|all|no|just"
+    r"|(some|every|no)(one|body|thing)?|another|people|\w{3,}ing|\w{3,}ed)('.*)?"
 ).fullmatch
 _SPLIT_OFF = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
@@ -34,7 +35,8 @@ def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
 
         if not casual:
             new = [word.capitalize() if word == "i" or word.startswith("i'") else word for word in new]
-            new = [word.capitalize() if i and ends_sentence(new[i - 1]) else word for i, word in enumerate(new)]
+            earlier = [words[start - 1].form if start == end and start else "", *new]
+            new = [word.capitalize() if ends_sentence(last) else word for last, word in zip(earlier, new, strict=False)]
         old = "".join(typed[start:end])
         if shouted or (old.isupper() and sum(map(str.isalpha, old)) > 1):
             new = [word.upper() for word in new]
