@@ -14,7 +14,6 @@ from fairseq_irony.data.corpus import Corpus, Split, read_manifest
 from fairseq_irony.errors import InputError
 from fairseq_irony.rewards.registry import find_rewards
 from fairseq_irony.tasks.rewrite_scores import RewriteScores, value_of
-from fairseq_irony.text.settings import IRONY
 
 __all__ = ["Plan", "binarize", "export", "train"]
 
@@ -90,8 +89,6 @@ def _rewarded(out: Path, plan: Plan, pretrained: Path) -> Path:
         *("--finetune-from-model", str(start), "--style-classifier", str(reward), "--judge", str(judge)),
         *("--best-checkpoint-metric", metric, "--valid-metrics", "style,self_bleu,unchanged"),
         *(("--rewards", plan.rewards) if plan.rewards else ()),
-        # At the paper's 0.5, the round trip outweighs the style eight to one.
-        *(() if set(plan.styles) == set(IRONY) else ("--reward-beta", "2")),
     ]
     best = run_stage("rewards", out / "bin", folder, plan.minutes * _REWARD_SHARE, options, out / "train.log")
 
