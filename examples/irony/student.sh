@@ -6,6 +6,7 @@ run=$1
 train() {
     fairseq-train "$1" --user-dir "$(fairseq-irony path)" \
         --task dual_style --directed-pairs --writable-words "$run/text/writable.txt" --keep-thresholds 0.6,0.8 \
+        --search-margin 2 \
         --arch dual_editor --int8 --bert-layout --encoder-layers 4 --encoder-shared-layers 3 --encoder-embed-dim 384 \
         --encoder-ffn-embed-dim 1536 --encoder-attention-heads 12 --decoder-attention-heads 6 \
         --criterion denoise_backtranslate --denoise-weight 0 --backtranslate-weight 0 --style-noise-weight 0 \

@@ -56,7 +56,9 @@ class Rewriter:
         if not 1 <= nbest <= MOST_CANDIDATES:
             raise InputError(f"nbest is from 1 to {MOST_CANDIDATES}, not {nbest}")
         # The defaults, and not the checkpoint's own options, or the interfaces would differ.
-        beam = Beam(max(GenerationConfig.beam, nbest), DualStyleConfig.repetition_penalty)
+        beam = Beam(
+            max(GenerationConfig.beam, nbest), DualStyleConfig.repetition_penalty, self.task.settings.search_margin
+        )
         rewrite = partial(rewrite_texts, self.model, beam, self.task.settings, to=style, nbest=nbest)
         if detector is None:
             return rewrite(texts, force=force)

@@ -19,7 +19,6 @@ from fairseq_irony.text.edits import Edit
 
 Reader = Callable[[int, list[int]], list[Edit] | None]  # a sentence's index and tokens -> edits, or None to reject
 HOPELESS = MASKED / 10  # a score that holds a masked symbol
-MARGIN = 3.0  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
 
 
 class Hypothesis(NamedTuple):
@@ -38,11 +37,12 @@ class _Open(NamedTuple):
 class Beam:
     size: int
     repetition_penalty: float
+    margin: float  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
     samples = False
 
-    def find(self, start: Steps, read: Reader, count: int, margin: float = MARGIN) -> list[list[Hypothesis]]:
+    def find(self, start: Steps, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
-        margin = margin if count == 1 else math.inf
+        margin = self.margin if count == 1 else math.inf
         found = self._search(start, read, count, margin)
         if margin < math.inf and (left := [i for i, hypotheses in enumerate(found) if not hypotheses]):
             again = self._search(start.select(left), lambda row, tokens: read(left[row], tokens), count, math.inf)

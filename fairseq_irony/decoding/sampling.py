@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from fairseq_irony.decoding.penalty import length_limits
 from fairseq_irony.decoding.steps import Steps
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import EncoderOut
@@ -13,7 +12,7 @@ from fairseq_irony.models.stack import EncoderOut
 def draw(model: DualModel, encoder_out: EncoderOut, greedy: bool = False, must_change: bool = False) -> Tensor:
     """(B, T) tokens for each row of `encoder_out`, ending in </s> unless the row ran too long, then padding."""
     pad, eos, symbols = model.vocabulary.pad(), model.vocabulary.eos(), model.decoder.symbols
-    limits = length_limits(~encoder_out["padding"])
+    limits = (1.3 * (~encoder_out["padding"]).sum(dim=1) + 5).long()  # as in fairseq's own back-translation
     tokens = limits.new_full((len(limits), int(limits.max())), pad)
     rows = torch.arange(len(tokens), device=tokens.device)  # those that go on
     steps = Steps.begin(model, encoder_out)

@@ -53,7 +53,9 @@ class DualStyleTask(TextTask):
             thresholds = options.parse_thresholds(self.cfg.keep_thresholds)
             writable = " ".join(read_lines(Path(self.cfg.writable_words))) if self.cfg.writable_words else ""
             writable = " ".join(sorted(set(words.forms(words.split(writable, english)))))
-            self.settings = Settings(corpus.styles, english, self.cfg.max_words, thresholds, writable)
+            self.settings = Settings(
+                corpus.styles, english, self.cfg.max_words, thresholds, writable, self.cfg.search_margin
+            )
             self.vocabulary.fill(corpus.vocabulary.pieces, corpus.vocabulary.sentencepiece_model, self.cfg.max_words)
         model = super().build_model(cfg, from_checkpoint)
         if not isinstance(model, DualModel):
@@ -116,7 +118,7 @@ class DualStyleTask(TextTask):
         if args.min_len > 1:
             raise InputError("--min-len is 0, or 1 to change every line as --force does")
         if not self.cfg.stock_search and options.is_plain_beam(args):
-            return Beam(args.beam, self.cfg.repetition_penalty)
+            return Beam(args.beam, self.cfg.repetition_penalty, self.settings.search_margin)
         penalty = {"repetition_penalty": self.cfg.repetition_penalty}
         generator: EditGenerator = super().build_generator([model], args, EditGenerator, penalty)
         return generator

@@ -8,6 +8,7 @@ from omegaconf import II
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.tasks.text_task import TextTaskConfig
+from fairseq_irony.text.settings import Settings
 
 # Where fairseq's defaults do not suit a rewriter. Length normalisation would favour more edits.
 GENERATION_DEFAULTS = {"lenpen": 0.0, "min_len": 0}
@@ -30,6 +31,9 @@ class DualStyleConfig(TextTaskConfig):
     max_words: int = field(default=64, metadata={"help": "words in a window; punctuation marks count"})
     keep_thresholds: str = field(
         default="0.5,0.5", metadata={"help": "by target style, the P(no edit) above which dual_editor keeps a line"}
+    )
+    search_margin: float = field(
+        default=Settings.search_margin, metadata={"help": "nats behind the best at which a hypothesis is dropped"}
     )
     writable_words: Optional[str] = field(
         default=None, metadata={"help": "a file of the only words and marks that a rewrite may bring in"}

@@ -17,6 +17,7 @@ class Settings:
     max_words: int  # a longer line is rewritten in windows
     keep_thresholds: tuple[float, float]  # by target style: the P(no edit) above which a line stays
     writable: str = ""  # if any, the only words that a rewrite may bring in, between spaces
+    search_margin: float = 3.0  # nats behind the best hypothesis at which the search drops one
 
     def style_index(self, name: str | None) -> int:
         """0 or 1. No name means the second style."""
