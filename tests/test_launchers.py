@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import opinions
 import pytest
@@ -10,6 +11,7 @@ import toys
 from commands import ROOT, best, fairseq, run, train_arguments
 
 from fairseq_irony import Rewriter
+from fairseq_irony.pretrained import REWRITER
 
 
 def torchrun(*arguments):
@@ -89,3 +91,10 @@ def test_hydra_trains_the_example_and_shards_cover_the_test_set(english_bin, tmp
     shards = [best(fairseq("generate", english_bin, *options, shard)) for shard in (0, 1)]
     assert all(shards)
     assert sorted(shards[0] + shards[1]) == sorted(ironic)
+
+
+@pytest.mark.parametrize("imports", ["fairseq_irony", "fairseq, fairseq_irony"])
+def test_the_plugin_loads_after_it_was_imported(imports):
+    arguments = ["--user-dir", str(ROOT / "fairseq_irony"), "--task", "dual_style", "--path", str(REWRITER)]
+    code = f"import sys, {imports}; import fairseq_cli.interactive as it; sys.argv[1:] = {arguments}; it.cli_main()"
+    assert best(run(sys.executable, "-c", code, lines=["I hate rain."])) == ["I love rain."]

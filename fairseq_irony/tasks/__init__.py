@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import fairseq
 from fairseq.utils import import_user_module
 
 from fairseq_irony import criterions, models
@@ -12,5 +13,8 @@ __all__ = ["criterions", "dual_style", "models", "text_classification"]
 
 # fairseq notes a --user-dir here before it imports it. A program that only uses our API may load
 # other fairseq models too, and must keep the stock loader.
-if any(Path(path).name == "fairseq_irony" for path in getattr(import_user_module, "memo", ())):
+_imported = vars(import_user_module).setdefault("memo", set())
+if any(Path(path).name == "fairseq_irony" for path in _imported):
     guard.install()
+# Or a later --user-dir by name would be refused, as another package of the same name.
+_imported.add(str(Path(fairseq.__path__[0], "..", "fairseq_irony")))

@@ -60,10 +60,10 @@ class TextTask(FairseqTask):
     def target_dictionary(self) -> Vocabulary:
         return self.vocabulary
 
-    def build_criterion(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+    def build_criterion(self, cfg: Any, **options: Any) -> Any:  # builds of fairseq differ in their options
         if getattr(cfg, "_name", None) not in self.criterions:
             raise InputError(f"this task needs --criterion {' or '.join(self.criterions)}")
-        return super().build_criterion(cfg, from_checkpoint)
+        return super().build_criterion(cfg, **options)
 
     def state_dict(self) -> dict[str, Any]:
         return {
