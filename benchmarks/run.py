@@ -137,7 +137,7 @@ def main() -> None:
     parser.add_argument("--mirror", action="append", default=[], help="passed on to `fairseq-irony fetch`")
     parser.add_argument("--folder", type=Path, default=Path("runs/bench"))
     options = parser.parse_args()
-    bench = Bench(options.folder, [f"--mirror={mirror}" for mirror in options.mirror])
+    bench = Bench(options.folder.absolute(), [f"--mirror={mirror}" for mirror in options.mirror])
     print("| Ours | Lines/s | MB | Peer | Lines/s | MB | Ratio |\n|---|---|---|---|---|---|---|")
     for part in options.only or parts:
         getattr(bench, part)()

@@ -5,14 +5,14 @@ from fairseq_irony import Rewriter
 SENTENCES = {
     "ironic": [
         "I hate it when my plans get ruined.",
-        "What a terrible way to start the week.",
+        "My flight got delayed again.",
         "I don't like being stuck in the office on a sunny day.",
         "@Acme_Help I am so annoyed that my parcel is 9 days late #delivery",
     ],
     "literal": [
         "I love being woken up at 4am by the fire alarm.",
         "Oh great, another Monday.",
-        "Nothing better than a flat tire in the rain.",
+        "Finding a flat tire in the rain was the highlight of my week.",
         "So glad my train is delayed again 🙃",
     ],
 }
