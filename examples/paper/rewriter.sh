@@ -38,7 +38,7 @@ fi
 train() {
     fairseq-train "$run/bin" --user-dir "$(fairseq-irony path)" --task dual_style --max-words 40 --arch "$arch" \
         --optimizer adam --keep-weight 0 "${all[@]}" --save-dir "$out/$stage" --no-epoch-checkpoints \
-        --validate-interval 1000 --save-interval 1000 --save-interval-updates 400 --keep-interval-updates 1 \
+        --save-interval-updates 400 --keep-interval-updates 1 \
         --tensorboard-logdir "$out/tensorboard/$stage" --log-interval 25 "$@"
     fairseq-irony export "$out/$stage/checkpoint_last.pt" --out "$out/$stage.pt" --half
 }

@@ -69,7 +69,10 @@ def train(folder: Path, out: Path, plan: Plan) -> Path:
 
 
 def _rewriter_options(plan: Plan, tensorboard: Path) -> list[str]:
-    return ["--arch", plan.arch, *_REWRITER.split(), "--tensorboard-logdir", str(tensorboard), *plan.fairseq_options]
+    options = ["--arch", plan.arch, *_REWRITER.split(), "--tensorboard-logdir", str(tensorboard)]
+    if any(option.startswith("--max-epoch") for option in plan.fairseq_options):  # which ends a run without saving
+        options += ["--validate-interval", "1", "--save-interval", "1"]
+    return [*options, *plan.fairseq_options]
 
 
 def _rewarded(out: Path, plan: Plan, pretrained: Path) -> Path:

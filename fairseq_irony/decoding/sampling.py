@@ -13,7 +13,7 @@ def draw(model: DualModel, encoder_out: EncoderOut, greedy: bool = False, must_c
     """(B, T) tokens for each row of `encoder_out`, ending in </s> unless the row ran too long, then padding."""
     pad, eos, symbols = model.vocabulary.pad(), model.vocabulary.eos(), model.decoder.symbols
     limits = (1.3 * (~encoder_out["padding"]).sum(dim=1) + 5).long()  # as in fairseq's own back-translation
-    tokens = limits.new_full((len(limits), int(limits.max())), pad)
+    tokens: Tensor = limits.new_full((len(limits), int(limits.max())), pad)
     rows = torch.arange(len(tokens), device=tokens.device)  # those that go on
     steps = Steps.begin(model, encoder_out)
     if must_change:

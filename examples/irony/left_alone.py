@@ -1,4 +1,4 @@
-"""How often a rewriter leaves lines alone, and what that is worth downstream: score.py CORPORA valid|test [MODEL]"""
+"""What a rewriter leaves alone, and what it is worth downstream: left_alone.py CORPORA valid|test [MODEL]"""
 
 import sys
 from pathlib import Path
