@@ -43,7 +43,8 @@ def test_a_flipped_byte_in_the_weights_is_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda state: state["model"].popitem(), "do not fit together"),
+        (lambda state: state["model"].pop("decoder.norm.bias"), "do not fit together"),
+        (lambda state: state["model"].pop("decoder.gap_query.weight.int8_scales"), "not a fairseq-irony checkpoint"),
         (lambda state: state.pop("cfg"), "not a fairseq-irony checkpoint"),
         (lambda state: state["task_state"].update(format=99), "format 99 needs a newer"),
         (lambda state: state["cfg"]["criterion"].update(_name="ctc"), "criterion 'ctc'"),

@@ -134,7 +134,7 @@ def test_an_unquoted_tsv_may_hold_quotes(tmp_path):
 @pytest.mark.parametrize(
     ("name", "rows"),
     [
-        ("a.txt", [b"first", b"caf\xe9", b"x" * 600_000, b"last"]),
+        ("a.txt", [b"first", "Привет".encode("cp1251"), b"x" * 600_000, b"last"]),
         ("a.jsonl", [b'{"text": "first"}', b'{"text": ', b'{"text": 5}', b'{"text": "last"}']),
         ("a.csv", [b"text,ironic", b'"open,1', b"first,maybe", b"first,0", b"last,1"]),
     ],

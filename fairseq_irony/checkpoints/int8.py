@@ -22,7 +22,7 @@ def packed(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 
 def unpacked(stored: dict[str, Tensor]) -> dict[str, Tensor]:
     return {
-        name: tensor.float().mul_(stored[name + _SCALES]) if name + _SCALES in stored else tensor
+        name: tensor.float().mul_(stored[name + _SCALES]) if tensor.dtype == torch.int8 else tensor
         for name, tensor in stored.items()
         if not name.endswith(_SCALES)
     }
