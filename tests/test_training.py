@@ -24,7 +24,7 @@ def test_train_ends_in_a_self_contained_model_and_resumes(tmp_path):
         "--out",
         out,
         "--minutes",
-        0.8,
+        1.5,
         "--",
         *SMALL,
         "--batch-size",
