@@ -10,8 +10,6 @@ from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
 from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.settings import IRONY
 
-LABELS = IRONY
-
 
 def run(main: Callable[[Path, Path], None]) -> None:
     if len(sys.argv) != 3:
@@ -43,7 +41,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]], name: str = "literal-ironic") -> None:
     """Each pair is a literal line and its ironic form."""
     whole = [pair for pair in pairs if all(map(tidy, pair))]
-    for side, style in enumerate(LABELS):
+    for side, style in enumerate(IRONY):
         write_lines(out / f"{split}.{name}.{style}", (pair[side] for pair in whole))
 
 

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from common import LABELS, read_csv, run, tidy, write_lines, write_pairs, write_table
+from common import read_csv, run, tidy, write_lines, write_pairs, write_table
+
+from fairseq_irony.text.settings import IRONY
 
 
 def main(raw: Path, out: Path) -> None:
@@ -15,7 +17,7 @@ def main(raw: Path, out: Path) -> None:
     for style, label in ("literal", "0"), ("ironic", "1"):
         write_lines(out / f"test.{style}", (row["text"] for row in test if row["sarcastic"] == label))
     for split, rows, column in ("train", train, "tweet"), ("test", test, "text"):
-        write_table(out / f"{split}.tsv", ((tidy(row[column]), LABELS[int(row["sarcastic"])]) for row in rows))
+        write_table(out / f"{split}.tsv", ((tidy(row[column]), IRONY[int(row["sarcastic"])]) for row in rows))
     pairs = [(row, int(row["sarcastic_id"])) for row in read_csv(folder / "task_C_En_test.csv")]
     write_pairs(out, "test", ((row[f"text_{1 - ironic}"], row[f"text_{ironic}"]) for row, ironic in pairs))
 

@@ -47,11 +47,15 @@ class Models:
             labels = {style: classifier(self.judge).label_for(style) for style in set(styles)}
             return [verdict.label == labels[style] for verdict, style in zip(verdicts(texts), styles, strict=True)]
 
+        @cache
+        def standardised(style: str) -> Callable[[Texts], list[Any]]:
+            return _remembered(classifier(pretrained.SENTIMENT[style]).standardised, f"{style} sentiment")
+
         def sentiment(texts: Texts, styles: Texts) -> list[float]:
             scores = {}
             for style in set(styles):
                 part = [text for text, its in zip(texts, styles, strict=True) if its == style]
-                scores[style] = iter(classifier(pretrained.SENTIMENT[style]).standardised(part))
+                scores[style] = iter(standardised(style)(part))
             return [next(scores[style]) for style in styles]
 
         @cache

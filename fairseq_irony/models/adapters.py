@@ -1,5 +1,6 @@
 """Low-rank adapters (Hu et al. 2021): W x + b + B A x, where only A and B are trained."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -28,7 +29,11 @@ class AdaptedLinear(nn.Linear):
 def add_adapters(model: nn.Module, rank: int) -> None:
     """Freeze `model`, and give each of its linear layers an adapter."""
     model.requires_grad_(False)
+    replace_linears(model, lambda frozen: AdaptedLinear(frozen, rank))
+
+
+def replace_linears(model: nn.Module, make: Callable[[nn.Linear], nn.Module]) -> None:
     for parent in list(model.modules()):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
-                setattr(parent, name, AdaptedLinear(child, rank))
+                setattr(parent, name, make(child))

@@ -5,6 +5,7 @@ from fairseq.modules import MultiheadAttention
 from torch import Tensor, nn
 
 from fairseq_irony.checkpoints.int8 import quantised
+from fairseq_irony.models.adapters import replace_linears
 
 
 def has_bfloat16(weight: Tensor) -> bool:
@@ -39,9 +40,7 @@ def has_int8(weight: Tensor) -> bool:
 
 def use_int8(model: nn.Module) -> None:
     """Replace each linear layer, for prediction."""
-    for parent in list(model.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Linear):
-                setattr(parent, name, Int8Linear(child.weight, child.bias))
-        if isinstance(parent, MultiheadAttention):
-            parent.skip_embed_dim_check = True  # or it would reach past its layers for their weights
+    replace_linears(model, lambda linear: Int8Linear(linear.weight, linear.bias))
+    for module in model.modules():
+        if isinstance(module, MultiheadAttention):
+            module.skip_embed_dim_check = True  # or it would reach past its layers for their weights
