@@ -3,6 +3,7 @@ from random import Random
 import pytest
 import torch
 
+from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.penalty import PenalisedSearch
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.models.stack import MASKED
@@ -97,10 +98,10 @@ def test_even_an_untrained_model_keeps_protected_text(build, arch, options):
     task, model = build(arch)
     finder = task.build_finder(model, generation_config(**options))
     texts = ["I hate @the_car at 5:30\tand https://example.org/the/car 👍🏽", "car"]
-    results = rewrite_texts(model, finder, task.settings, texts, to=1, force=True, nbest=5)
-    for candidate in results[0]:
+    results = rewrite_texts(model, finder, task.settings, texts, Request(1, force=True, nbest=5))
+    for candidate in results[0].candidates:
         assert all(kept in candidate.text for kept in ("@the_car", "5:30", "\t", "https://example.org/the/car", "👍🏽"))
-    assert all(candidate.text.strip() and "\n" not in candidate.text for candidate in results[1])
+    assert all(candidate.text.strip() and "\n" not in candidate.text for candidate in results[1].candidates)
 
 
 def test_the_repetition_penalty_spares_what_the_source_repeats(build):
@@ -135,7 +136,7 @@ def test_a_long_sure_rewrite_is_not_crowded_out_by_short_unlikely_ones(build, mo
         task.build_finder(model, generation_config()),
         "we hate fixing the car and the bike and the bus today",
     )
-    [[found]] = rewrite_texts(model, finder, task.settings, [text], to=1)
+    [found] = rewrite_texts(model, finder, task.settings, [text], Request(1))
     assert found.text == "we love fixing the car and the bike and the bus today"
 
 
@@ -145,8 +146,8 @@ def test_even_an_untrained_model_brings_in_only_writable_words(build, tmp_path, 
     (tmp_path / "words").write_text("Love\nzebra\n")  # pieces of the second could spell other words
     task, model = build(arch, {"writable_words": str(tmp_path / "words")})
     finder, texts = task.build_finder(model, generation_config(beam=20, **options)), ["we hate the car today", "bus"]
-    results = rewrite_texts(model, finder, task.settings, texts, to=1, force=True, nbest=20)
-    for text, candidates in zip(texts, results, strict=True):
+    results = rewrite_texts(model, finder, task.settings, texts, Request(1, force=True, nbest=20))
+    for text, (*_, candidates) in zip(texts, results, strict=True):
         assert {word for c in candidates for word in c.text.split()} <= {*text.split(), "love", "zebra"}
 
 

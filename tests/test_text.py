@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_irony.text import english
+from fairseq_irony.text import english, verbatim
 from fairseq_irony.text.edits import Edit, apply, diff, permitted
 from fairseq_irony.text.splice import splice
-from fairseq_irony.text.windows import windows
+from fairseq_irony.text.windows import sentences, windows
 from fairseq_irony.text.words import forms, split
 
 FRAGMENTS = ["I", "hate", "A", "don’t", " ", "  ", "\t", "\u00a0", "\u2028", ".", "!!", '"', "(", "@me", "#tag", "5"]
@@ -28,6 +28,7 @@ texts = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=4), max_size=25).
         ("fine 👨‍👩‍👧 🇮🇪 :(", "fine <emoji> <emoji> <emoji>"),
         ("a <b>bad</b> </s> &amp; snake_case\tb", "a <other> <other> <other> <other> <other> b"),
         ("\t only Привет ", "only <other>"),
+        ("don´t don`t don‘t can`t", "don't don't don't can't"),
     ],
 )
 def test_the_english_view(text, view):
@@ -45,6 +46,8 @@ def test_other_languages_keep_their_case_and_scripts():
         ("Terrible. Awful trip to Paris, and I'm SO done with iTunes", ["Paris", "iTunes"]),
         ("I Hate Waiting in Line", []),
         ("@bob Hate this", []),
+        ("Breaking Bad is on, and then Pride and Prejudice", "Breaking Bad Pride and Prejudice".split()),
+        ("Stuck in Leeds. The Tesco van is late. Awful Monday", ["Leeds", "Tesco", "Monday"]),
     ],
 )
 def test_names_are_protected(text, names):
@@ -52,9 +55,72 @@ def test_names_are_protected(text, names):
     assert [text[word.start : word.end] for word in words if word.protected and word.form.isalpha()] == names
 
 
+@pytest.mark.parametrize(
+    "span",
+    [
+        *("bad.geojson", "Awful.Rmd", "worst.7z", ".badrc", "hate.photography", "bad+news@mail.example"),
+        *("/opt/bad", "~/bad", "../not/good", "src/bad", r"C:\bad\not_good", r"\\host\bad"),
+        *("`not good`", "``not good``", "--no-cache", "is_bad(x)", "mode=bad", "std::bad"),
+        *('"not good at all"', "“not good”", "'it isn't good'", "‘not good’", "«not good»"),
+        *("[a bad page](docs/bad.md)", "![bad](bad.png)"),
+    ],
+)
+def test_a_path_code_or_quotation_is_one_protected_word(span):
+    for text in f"we saw {span} today", f"we saw ({span}), sadly":
+        words = split(text, english=True)
+        assert [text[word.start : word.end] for word in words if word.protected] == [span]
+
+
+def test_other_styles_may_edit_a_quotation_but_no_code():
+    assert forms(split('Say "go away" or `go away`')) == ["Say", '"', "go", "away", '"', "or", "<other>"]
+
+
+def test_markdown_inside_one_text_is_protected():
+    text = "- bad day\n## Bad news\n* bad tea\n```sh\nnot good\n\n```\n> not mine\nsad"
+    editable = [word.form for word in split(text, english=True) if not word.protected]
+    assert editable == ["bad", "day", "bad", "tea", "sad"]
+
+
+@pytest.mark.parametrize("piece", ['"a ', "a/", "`", "[", "(a", "\n ", "'a ", "- ", "“", "\n```a"])
+def test_unclosed_marks_do_not_stop_a_long_line_from_being_split(piece):
+    text = "so " + piece * (30_000 // len(piece)) + " bad"
+    assert split(text, english=True)[-1].end == len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "view", "fits"),
+    [
+        ("Why is it late?", "why is it late .", False),
+        ("Why is it late?", "why is it so early ?", True),
+        ("It is late.", "isn't it late ?", False),
+        ("It is late", "it is late !", False),
+        ("we saw New York", "we saw new great york", False),
+        ("it is *bad*", "it is <other> not bad <other>", False),
+        ("it is *not* bad", "it is <other> <other> bad", False),
+        ("it is *bad*", "it is <other> good <other>", True),
+    ],
+)
+def test_an_edit_keeps_questions_names_and_emphasis_whole(text, view, fits):
+    words = split(text, english=True)
+    assert english.is_fitting(words, diff(forms(words), view.split())) == fits
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        ["Dr. Ito came at 5 p.m. today.", "Yay!! 🙃 #fun", "so... that was it...", "Was it?"],
+        ["A long line that\nwas wrapped\n-", "an item\n", "The end"],
+    ],
+)
+def test_sentences(wanted):
+    text = " ".join(wanted)
+    words = split(text, english=True)
+    assert [text[words[run][0].start : words[run][-1].end] for run in sentences(text, words)] == wanted
+
+
 @given(texts, st.booleans())
 def test_words_cover_everything_but_spaces(text, is_english):
-    done = 0
+    done = verbatim.margin(text.rstrip())
     for word in split(text, is_english):
         assert done <= word.start < word.end
         assert not text[done : word.start].strip()
@@ -110,8 +176,17 @@ def test_a_garbled_name_does_not_cost_the_edit_beside_it():
         ("Gotta love it", "i hate it", "I hate it"),
         ("So I love it", "so we love it", "So we love it"),
         ("It’s fun", "it's not fun , isn't it", "It’s not fun, isn’t it"),
-        ('He said "not good" today', 'he said " good " today', 'He said "good" today'),
-        ('It is "good".', 'it is " not good at all " .', 'It is "not good at all".'),
+        ("It was (not good) today", "it was ( good ) today", "It was (good) today"),
+        ("It is (good).", "it is ( not good at all ) .", "It is (not good at all)."),
+        ("Haven't slept.", "great , haven't slept .", "Great, haven't slept."),
+        ("Traffic is bad.", "love how traffic is bad .", "Love how traffic is bad."),
+        ("A bus broke down.", "great , a bus broke down .", "Great, a bus broke down."),
+        ("Slack is down.", "great , slack is down .", "Great, Slack is down."),
+        ("IT is down.", "great , it is down .", "Great, IT is down."),
+        ("It´s fun", "it's fun , isn't it", "It´s fun, isn´t it"),
+        ("We don`t like it", "we love it", "We love it"),
+        ("- [ ] The tap leaks", "great , the tap leaks", "- [ ] Great, the tap leaks"),
+        ("12. Bad idea", "good idea", "12. Good idea"),
         ("Great, more rain", "more rain", "More rain"),
         ("well, no", "well no", "well no"),
         ("I like it a lot.", "i like it .", "I like it."),

@@ -69,6 +69,12 @@ def new_words(pair: Pair) -> list[str]:
     return [word for edit in diff(*map(view, pair)) for word in edit.words]
 
 
+def writable_words(pairs: dict[str, list[Pair]]) -> set[str]:
+    counts = Counter(word for part in pairs.values() for pair in set(part) for word in new_words(pair))
+    common = (word for word, count in counts.items() if count >= 3 and words.is_plain(word))
+    return {word for word in common if not _is_barred(word) and not written.is_sensitive(word)}
+
+
 def main(corpora: Corpora, answers: Answers, out: Path) -> None:
     rng, sources = Random(1), gather(corpora)
 
@@ -99,8 +105,7 @@ def main(corpora: Corpora, answers: Answers, out: Path) -> None:
         + [(p.source, p.rewrite) for p in explained] * 2
         + [(p.rewrite, p.source) for p in made],
     }
-    counts = Counter(word for part in pairs.values() for pair in set(part) for word in new_words(pair))
-    writable = {word for word, count in counts.items() if count >= 3 and words.is_plain(word) and not _is_barred(word)}
+    writable = writable_words(pairs)
 
     # The lines to leave alone. Sincere praise is the hard case, since it uses the words of irony.
     literal = [line for line in sources.others if (answers.irony(line) or 0) < 0.7] + sources.sincere * 6
@@ -124,14 +129,15 @@ def write_folder(
     out.mkdir(parents=True, exist_ok=True)
     _write(out / "writable.txt", sorted(writable))
     valid = [pair for pair in corpora.pairs("sign/valid.literal-ironic") if is_minimal(pair)]
-    for side, (style, lines) in enumerate(kept.items()):
-        other = IRONY[1 - side]
+    for side, style in enumerate(IRONY):
+        other, lines = IRONY[1 - side], kept.get(style, [])
         usable = [pair for pair in pairs[style] if writable.issuperset(new_words(pair)) and corpora.allowed(pair[1])]
         # A remark needs its full stop.
-        styled = [pair if only_adds(*map(view, pair)) else restyle(pair, rng) for pair in usable]
+        styled = [pair if len({*pair}) > 1 and only_adds(*map(view, pair)) else restyle(pair, rng) for pair in usable]
         _write(out / f"train.{other}-{style}.{other}", (source for source, _ in styled))
         _write(out / f"train.{other}-{style}.{style}", (rewrite for _, rewrite in styled))
-        _write(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
+        if lines:
+            _write(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
         _write(out / f"valid.literal-ironic.{style}", (pair[side] for pair in valid))
         print(f"to {style}: {len(styled):,} pairs, and {len(lines):,} lines to leave alone")
 

@@ -47,12 +47,12 @@ def main(corpora: Corpora, out: Path) -> None:
     rng.shuffle(questions)
 
     out.mkdir(parents=True, exist_ok=True)
-    _write(out / "lessons.jsonl", lessons)
-    _write(out / "questions.jsonl", dict.fromkeys((task, shown(line)) for task, line in first + questions))
+    write_rows(out / "lessons.jsonl", lessons)
+    write_rows(out / "questions.jsonl", dict.fromkeys((task, shown(line)) for task, line in first + questions))
     print({name: len(part) for name, part in vars(sources).items()}, len(lessons), "lessons")
 
 
-def _write(path: Path, rows: Iterable[Any]) -> None:
+def write_rows(path: Path, rows: Iterable[Any]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 

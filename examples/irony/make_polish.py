@@ -1,32 +1,34 @@
-"""The folder for the student's last, short stage: make_polish.py CORPORA WRITABLE OUT
-
-It has no pair from the teacher, and many more sincere lines, whose praise the student still takes for irony.
-"""
+"""The folder for the draft's second, short stage, which has no pair from the teacher: make_polish.py CORPORA OUT"""
 
 import sys
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 import written_text as written
-from make_corpus import write_folder
-from public_text import Corpora
-from sources import gather
+from make_corpus import writable_words, write_folder
+from pool import gather_pool
+from public_text import Corpora, Pair
+from sources import gather, is_check, written_pairs
 
 
-def main(corpora: Corpora, writable: Path, out: Path) -> None:
-    rng, sources = Random(2), gather(corpora)
-    tweets = sources.vetted + sources.rough
+def right_pairs(corpora: Corpora) -> dict[str, list[Pair]]:
+    """By target style, each source and rewrite that was written, or model-labelled as right."""
+    both = written_pairs(gather(corpora))
+    pairs = {"ironic": both, "literal": [(ironic, literal) for literal, ironic in both]}
+    for row in written.verdicts("labels/rewrites*.tsv", chain.from_iterable(gather_pool(corpora).values())):
+        if row.verdict == "R" and not is_check(row.source):
+            pairs[row.to].append((row.source, row.rewrite))
+    return pairs
+
+
+def main(corpora: Corpora, out: Path) -> None:
     pairs = {
-        "ironic": tweets + rng.sample(sources.plain_irony + sources.other_irony, 7_000),
-        "literal": [(ironic, literal) for literal, ironic in sources.vetted + rng.sample(sources.plain_irony, 9_600)],
+        to: [pair for pair in part if not written.is_sensitive(" ".join(pair))]
+        for to, part in right_pairs(corpora).items()
     }
-    reviews = corpora.lines("yelp/train.positive", "yelp/train.negative")
-    literal = [*written.lines("polish/*.txt"), *rng.sample(sources.sincere, 1_200), *rng.sample(reviews, 1_000)]
-    literal += rng.sample(corpora.lines("sentiment140/train.positive"), 800) + rng.sample(sources.complaints, 400)
-    literal += [rewrite for _, rewrite in rng.sample(pairs["literal"], 800)]
-    kept = {"literal": literal, "ironic": [ironic for _, ironic in sources.plain_irony[::2]]}
-    write_folder(out, corpora, pairs, kept, set(writable.read_text("utf-8").split()), rng)
+    write_folder(out, corpora, pairs, {}, writable_words(pairs), Random(2))
 
 
 if __name__ == "__main__":
-    main(Corpora(Path(sys.argv[1])), Path(sys.argv[2]), Path(sys.argv[3]))
+    main(Corpora(Path(sys.argv[1])), Path(sys.argv[2]))

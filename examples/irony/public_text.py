@@ -9,8 +9,10 @@ from random import Random
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.text import english, words
 from fairseq_irony.text.edits import diff
+from fairseq_irony.text.labelled import read_examples
 from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.tables import read_texts
+from fairseq_irony.text.windows import sentences
 
 Pair = tuple[str, str]  # literal, ironic
 
@@ -21,6 +23,11 @@ _TRAILING_TAGS = re.compile(r"(\s+(#\w+|https?://\S+))+$")
 @cache
 def view(text: str) -> list[str]:
     return words.forms(words.split(text, english=True))
+
+
+def sentences_of(text: str) -> list[str]:
+    line = words.split(text, english=True)
+    return [text[line[run.start].start : line[run.stop - 1].end] for run in sentences(text, line)]
 
 
 def is_minimal(pair: Pair) -> bool:
@@ -43,18 +50,25 @@ def restyle(texts: Iterable[str], rng: Random) -> list[str]:
 class Corpora:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        written = (Path(__file__).parent / "written" / "held_out").iterdir()
-        held_out = [*folder.glob("*/test.*"), *folder.glob("*/valid.*"), *written]
-        self.held_out = {key(line) for path in held_out for line in read_texts(path, None, "text", "")}
+        public = [*folder.glob("*/test.*"), *folder.glob("*/valid.*"), *folder.glob("*/a/test.tsv")]
+        texts = [text for path in public for text in read_texts(path, None, "text", "")]
+        for path in (Path(__file__).parent / "written" / "held_out").iterdir():
+            texts += [line.split("\t")[-1] for line in read_lines(path)]
+        self.held_out = set(map(key, texts))
 
     def allowed(self, *texts: str) -> bool:
         return all(key(text) not in self.held_out for text in texts)
 
-    def lines(self, *names: str) -> list[str]:
+    def lines(self, *names: str, shortest: int = 3, longest: int = LONGEST) -> list[str]:
         lines = (_TRAILING_TAGS.sub("", line) for name in names for line in read_lines(self.folder / name))
         lines = (english.detokenised(line).replace("_num_", "5") for line in lines)
-        distinct = {key(line): line for line in lines if 3 <= len(view(line)) <= LONGEST}
+        distinct = {key(line): line for line in lines if shortest <= len(view(line)) <= longest}
         return [line for line_key, line in distinct.items() if line_key not in self.held_out]
+
+    def posts(self, name: str, label: str) -> list[str]:
+        """The whole texts that have this label in a table."""
+        rows = read_examples(self.folder / name, "text", "label")
+        return [row.text for row in rows if row.label == label and self.allowed(row.text)]
 
     def pairs(self, name: str) -> list[Pair]:
         """`name` is as in sign/train.literal-ironic."""

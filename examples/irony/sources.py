@@ -6,7 +6,7 @@ from random import Random
 import written_text as written
 from public_text import Corpora, Pair, is_minimal, view
 
-from fairseq_irony.text.labelled import read_examples
+from fairseq_irony.corpus.copies import key
 
 
 @dataclass
@@ -46,10 +46,8 @@ def gather(corpora: Corpora) -> Sources:
         )
     rough = sorted(set(filter(is_minimal, sign + corpora.pairs("isarcasmeval/train.literal-ironic"))) - set(vetted))
 
-    replies = read_examples(corpora.folder / "sarc/train.tsv", "text", "label")
-    replies = [reply for reply in replies if 3 <= len(view(reply.text)) <= 24 and corpora.allowed(reply.text)]
     ironic = [*tweets, *corpora.lines("semeval2015/train.ironic"), *(pair[1] for pair in sign + flute)]
-    ironic += [reply.text for reply in replies if reply.label == "ironic"]
+    ironic += [reply for reply in corpora.posts("sarc/train.tsv", "ironic") if 3 <= len(view(reply)) <= 24]
     complaints = [*unhappy, *some(reviews, 25_000), *some(corpora.lines("mishra2019/train.negative"), 25_000)]
     complaints += [*(pair[0] for pair in sign + flute), *corpora.lines("flute/train.literal")]
     others = [*corpora.lines("sentiment140/train.positive", "cliche2014/train.literal", "isarcasmeval/train.literal")]
@@ -59,3 +57,16 @@ def gather(corpora: Corpora) -> Sources:
     praise = [line for line in [*written.lines("sincere/*.txt"), *sincere] if corpora.allowed(line)]
     ironic, complaints, others = (list(dict.fromkeys(lines)) for lines in (ironic, complaints, others))
     return Sources(usable(plain), usable(other), usable(vetted), usable(rough), praise, ironic, complaints, others)
+
+
+def written_pairs(sources: Sources) -> list[Pair]:
+    joined = [(" ".join(a for a, _ in text), " ".join(b for _, b in text)) for text in written.paragraphs()]
+    alone = [pair for text in written.paragraphs() for pair in text]
+    return [
+        pair for pair in sources.plain_irony + sources.other_irony + joined + alone if all(pair) and len({*pair}) > 1
+    ]
+
+
+def is_check(text: str) -> bool:
+    """Whether a line's labels are held out, to check the referees with."""
+    return written.checksum(key(text)).endswith("0")  # one in sixteen

@@ -4,17 +4,29 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 from zlib import crc32
 
 from public_text import Pair
 
 FOLDER = Path(__file__).parent / "written"
+BREAK = " ¦ "  # between the sentences of a paragraph
 _CHOICE = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
+
+
+class Judged(NamedTuple):
+    source: str
+    rewrite: str
+    to: str
+    verdict: str  # R, G, F or W, as in written/README.md
 
 
 def lines(pattern: str) -> list[str]:
     rows = (line for path in sorted(FOLDER.glob(pattern)) for line in path.read_text("utf-8").split("\n"))
     return [line for line in rows if line.strip() and not line.startswith("# ")]
+
+
+is_sensitive = re.compile(rf"\b({'|'.join(lines('sensitive.txt'))})\b", re.IGNORECASE).search
 
 
 def checksum(text: str) -> str:
@@ -23,7 +35,12 @@ def checksum(text: str) -> str:
 
 def pairs(pattern: str) -> list[Pair]:
     """Each line holds both sides, as in: I {hate|love} queues."""
-    return [(_tidy(_CHOICE.sub(r"\1", line)), _tidy(_CHOICE.sub(r"\2", line))) for line in lines(pattern)]
+    return [_sides(line) for line in lines(pattern)]
+
+
+def paragraphs() -> list[list[Pair]]:
+    """Each sentence as a pair, whose sides are the same if it is sincere."""
+    return [[_sides(sentence) for sentence in line.split(BREAK.strip())] for line in lines("paragraphs/*.txt")]
 
 
 def edited(pattern: str, texts: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -33,11 +50,23 @@ def edited(pattern: str, texts: Iterable[str]) -> Iterator[tuple[str, str]]:
     """
     rows = {name: changes for name, *changes in (line.split("\t") for line in lines(pattern))}
     for text in texts:
-        result = text
-        for start, end, new in (change.split(":", 2) for change in reversed(rows.pop(checksum(text), []))):
-            result = result[: int(start)] + new + result[int(end) :]
+        result = changed(text, rows.pop(checksum(text), []))
         if result != text and result.strip():
             yield text, _tidy(result)
+
+
+def changed(text: str, changes: list[str]) -> str:
+    for start, end, new in (change.split(":", 2) for change in reversed(changes)):
+        text = text[: int(start)] + new + text[int(end) :]
+    return text
+
+
+def verdicts(pattern: str, texts: Iterable[str]) -> Iterator[Judged]:
+    """The judged rewrites of `texts`. A row holds a checksum, the asked style, the verdict, and the changes."""
+    by_checksum = {checksum(text): text for text in texts}
+    for name, to, verdict, *changes in (line.split("\t") for line in lines(pattern)):
+        if source := by_checksum.get(name):
+            yield Judged(source, changed(source, changes), to, verdict)
 
 
 def framed(rng: Random, each: int) -> Iterator[tuple[Pair, str]]:
@@ -52,6 +81,10 @@ def framed(rng: Random, each: int) -> Iterator[tuple[Pair, str]]:
         for _ in range(each):
             bad, good = map(rng.choice, fillers[slot])
             yield (literal.replace(slot, bad), ironic.replace(slot, bad)), ironic.replace(slot, good)
+
+
+def _sides(line: str) -> Pair:
+    return _tidy(_CHOICE.sub(r"\1", line)), _tidy(_CHOICE.sub(r"\2", line))
 
 
 def _tidy(text: str) -> str:

@@ -18,8 +18,8 @@ from fairseq_irony import pretrained
 from fairseq_irony.checkpoints import files
 from fairseq_irony.criterions.denoise_backtranslate import DenoiseBacktranslate, DenoiseBacktranslateConfig
 from fairseq_irony.decoding.labeller import load_labeller
+from fairseq_irony.decoding.proposals import edited_text
 from fairseq_irony.decoding.sampling import draw, written
-from fairseq_irony.decoding.texts import edited_text
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel, Words, evaluating
 from fairseq_irony.rewards import Rewrites

@@ -35,7 +35,7 @@ class _Open(NamedTuple):
 
 @dataclass(frozen=True)
 class Beam:
-    size: int
+    beam_size: int
     repetition_penalty: float
     margin: float  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
     samples = False
@@ -59,13 +59,13 @@ class Beam:
             options, live = self._extensions(steps, live, sources, margin), []
             for sentence, ranked in options.items():
                 ended = found[sentence]
-                for option in ranked[: self.size]:
+                for option in ranked[: self.beam_size]:
                     edits = read(sentence, option.tokens[:-1]) if option.tokens[-1] == eos else None
                     if edits is not None and all(edits != other.edits for other in ended):
                         ended.append(Hypothesis(edits, option.score))
                 ended.sort(key=lambda hypothesis: -hypothesis.score)
                 floor = max(ranked[0].score - margin, ended[count - 1].score if len(ended) >= count else HOPELESS)
-                going = [o for o in ranked if o.score > floor and o.tokens[-1] != eos][: self.size]
+                going = [o for o in ranked if o.score > floor and o.tokens[-1] != eos][: self.beam_size]
                 live += going if len(ranked[0].tokens) < limits[sentence] else []
             if live:
                 steps = steps.select([option.row for option in live]).advance([option.tokens[-1] for option in live])
@@ -75,7 +75,7 @@ class Beam:
         self, steps: Steps, live: list[_Open], sources: list[list[int]], margin: float
     ) -> dict[int, list[_Open]]:
         """For each sentence, its hypotheses with one more token, best first. None may end before its first."""
-        values, columns = torch.topk(steps.lprobs, min(self.size + 1, steps.lprobs.size(1)))
+        values, columns = torch.topk(steps.lprobs, min(self.beam_size + 1, steps.lprobs.size(1)))
         eos, options = steps.model.vocabulary.eos(), defaultdict(list)
         rows = zip(live, values.tolist(), steps.model.decoder.symbols[columns].tolist(), strict=True)
         for row, ((score, sentence, tokens, _), lprobs, symbols) in enumerate(rows):

@@ -8,8 +8,10 @@ import torch
 from fairseq_irony.decoding.beam import Beam, Hypothesis
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.steps import Steps
-from fairseq_irony.models.dual_model import DualModel, Words
+from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.text.english import is_fitting
+from fairseq_irony.text.words import Word, forms
 
 Finder = Beam | EditGenerator
 
@@ -18,19 +20,19 @@ Finder = Beam | EditGenerator
 def search(
     model: DualModel,
     finder: Finder,
-    sources: Sequence[Words],
-    protected: Sequence[Sequence[bool]],
+    lines: Sequence[list[Word]],
     to: int,
     keep_threshold: float | None = None,
     count: int = 1,
-    words_only: bool = False,
+    english: bool = False,
 ) -> list[list[Hypothesis]]:
-    """At least one hypothesis for each source, best first. With no `keep_threshold`, all must change.
+    """At least one hypothesis for each line, best first. With no `keep_threshold`, all must change.
 
     "No change" is one hypothesis, and the chance of a change is spread over hundreds, so the
     likeliest single one is too often a copy. Where the model can tell, the two totals decide.
-    With `words_only`, a change of punctuation alone is no rewrite.
+    With `english`, edits must also fit the English rules.
     """
+    sources, protected = [forms(words) for words in lines], [[word.protected for word in words] for words in lines]
     start = Steps.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
     results: list[list[Hypothesis]] = [[] for _ in sources]
     copy_allowed = keep_threshold is not None and not model.ends_to_keep
@@ -44,9 +46,9 @@ def search(
         source = sources[rows[row]]
         edits = model.edits(source, tokens, protected[rows[row]])
         deletes_all = edits == [Edit(0, len(source), ())]
-        touched = (word for edit in edits for word in (*source[edit.start : edit.end], *edit.words))
-        changes = any(word[0].isalpha() or not words_only for word in touched)
-        return edits if (changes and not deletes_all) or (copy_allowed and not edits) else None
+        if not edits:
+            return edits if copy_allowed else None
+        return None if deletes_all or (english and not is_fitting(lines[rows[row]], edits)) else edits
 
     if rows:
         for i, hypotheses in zip(rows, finder.find(start.select(rows), read, count), strict=True):

@@ -1,94 +1,56 @@
 """The one text-to-text function, behind the command line, the Python API and fairseq's commands."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from fairseq_irony.corpus.language import is_foreign
-from fairseq_irony.decoding.beam import Hypothesis
-from fairseq_irony.decoding.search import Finder, search
+from fairseq_irony.decoding.decisions import Part, Reason, Request, decide
+from fairseq_irony.decoding.proposals import Candidate, Proposer
+from fairseq_irony.decoding.search import Finder
 from fairseq_irony.models.dual_model import DualModel
-from fairseq_irony.text import english
-from fairseq_irony.text.edits import Edit, merged
 from fairseq_irony.text.settings import Settings
-from fairseq_irony.text.splice import splice
-from fairseq_irony.text.windows import windows
-from fairseq_irony.text.words import Word, forms, split
-
-BATCH_SIZE = 64
 
 
-class Candidate(NamedTuple):
-    text: str
-    score: float  # natural log-probability
-
-
-class _Window(NamedTuple):
-    line: int
-    start: int
-    words: list[Word]
+class Result(NamedTuple):
+    text: str  # the first candidate's
+    reason: Reason | None  # why the text stayed as it was; None if it changed
+    candidates: list[Candidate]  # best first
 
 
 def rewrite_texts(
-    model: DualModel,
-    finder: Finder,
-    settings: Settings,
-    texts: Sequence[str],
-    to: int,
-    force: bool = False,
-    nbest: int = 1,
-) -> list[list[Candidate]]:
-    """One to `nbest` rewrites of each text into style `to`, best first."""
-    lines = [split(text, settings.english) for text in texts]
-    by_length = defaultdict(list)
-    for i, words in enumerate(lines):
-        if not (settings.english and _is_foreign(model, words)):
-            for window in windows(forms(words), settings.max_words):
-                if any(word.form[0].isalpha() and not word.protected for word in words[window]):
-                    by_length[model.padded_length(forms(words[window]))].append(_Window(i, window.start, words[window]))
+    model: DualModel, finder: Finder, settings: Settings, texts: Sequence[str], request: Request
+) -> list[Result]:
+    decisions = decide(model, settings, texts, request)
+    proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request))
+    rewrite = proposer.vetted if settings.refereed else proposer.propose
+    found = iter(rewrite([part for decision in decisions for part in decision.parts], request.nbest))
 
-    found: list[dict[int, list[Hypothesis]]] = [{} for _ in texts]  # for each line, by its windows' starts
-    threshold = None if force else settings.keep_thresholds[to]
-    for batch in _batches(by_length, mixed=model.length_step == 1):
-        sources, protected = [forms(p.words) for p in batch], [[word.protected for word in p.words] for p in batch]
-        results = search(model, finder, sources, protected, to, threshold, nbest, words_only=settings.english)
-        for part, hypotheses in zip(batch, results, strict=True):
-            found[part.line][part.start] = hypotheses
-    return [_candidates(*line, settings, nbest, not finder.samples) for line in zip(texts, lines, found, strict=True)]
+    results = []
+    for text, (parts, reason) in zip(texts, decisions, strict=True):
+        candidates = _whole_lines(text, parts, list(islice(found, len(parts))), distinct=not finder.samples)
+        results.append(Result(candidates[0].text, reason if candidates[0].text == text else None, candidates))
+    return results
 
 
-def _batches(by_length: dict[int, list[_Window]], mixed: bool) -> Iterator[list[_Window]]:
-    groups = [by_length[length] for length in sorted(by_length)]
-    for group in [list(chain.from_iterable(groups))] if mixed else groups:
-        yield from (group[i : i + BATCH_SIZE] for i in range(0, len(group), BATCH_SIZE))
+def _keep_threshold(settings: Settings, request: Request) -> float | None:
+    """Without a referee to tell the styles apart, the model's own P(no edit) does, and takes the user's threshold."""
+    if request.force:
+        return None
+    if request.threshold is None or settings.refereed:
+        return settings.keep_thresholds[request.to]
+    return 1 - request.threshold
 
 
-def _is_foreign(model: DualModel, words: list[Word]) -> bool:
-    plain = [word.form for word in words if word.form[0].isalpha() and not word.protected]
-    return is_foreign(plain, sum(len(model.vocabulary.encode_word(form)) == 1 for form in plain))
-
-
-def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:
-    """The line as it was typed, with edits of the model's view made in it."""
-    return splice(text, words, english.fit(text, words, edits) if settings.english and edits else edits)
-
-
-def _candidates(
-    text: str, words: list[Word], found: dict[int, list[Hypothesis]], settings: Settings, nbest: int, distinct: bool
-) -> list[Candidate]:
-    """The k-th candidate joins the k-th hypothesis of every window."""
-    candidates: list[Candidate] = []
-    for rank in range(max(map(len, found.values()), default=1)):
-        chosen = {start: found[start][min(rank, len(found[start]) - 1)] for start in sorted(found)}
-        edits = merged(
-            Edit(start + edit.start, start + edit.end, edit.words)
-            for start, hypothesis in chosen.items()
-            for edit in hypothesis.edits
-        )
-        rewrite = edited_text(text, words, edits, settings)
-        if not (distinct and any(rewrite == candidate.text for candidate in candidates)):
-            candidates.append(Candidate(rewrite, sum((hypothesis.score for hypothesis in chosen.values()), 0.0)))
-        if len(candidates) == nbest:
-            break
-    return candidates
+def _whole_lines(text: str, parts: list[Part], found: list[list[Candidate]], distinct: bool) -> list[Candidate]:
+    """The k-th candidate joins the k-th rewrite of every part."""
+    lines: list[Candidate] = []
+    for rank in range(max(map(len, found), default=1)):
+        chosen = [rewrites[min(rank, len(rewrites) - 1)] for rewrites in found]
+        pieces, done = [], 0
+        for part, rewrite in zip(parts, chosen, strict=True):
+            pieces += [text[done : part.start], rewrite.text]
+            done = part.start + len(part.text)
+        line = "".join(pieces) + text[done:]
+        if not (distinct and any(line == other.text for other in lines)):
+            lines.append(Candidate(line, sum((rewrite.score for rewrite in chosen), 0.0)))
+    return lines

@@ -5,6 +5,7 @@ from pathlib import Path
 
 PLUGIN = Path(__file__).resolve().parents[1]
 REWRITER = PLUGIN / "pretrained" / "rewriter.pt"
+REFEREE = PLUGIN / "pretrained" / "referee.pt"
 DETECTOR = PLUGIN / "pretrained" / "detector.pt"
 SMALL_DETECTOR = PLUGIN / "pretrained" / "detector_small.pt"
 SENTIMENT = {style: PLUGIN / "pretrained" / f"sentiment_{style}.pt" for style in ("literal", "ironic")}

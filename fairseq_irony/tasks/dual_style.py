@@ -12,6 +12,7 @@ from fairseq.tasks import register_task
 from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
 from fairseq_irony.decoding.beam import Beam
+from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
@@ -54,8 +55,16 @@ class DualStyleTask(TextTask):
             writable = " ".join(read_lines(Path(self.cfg.writable_words))) if self.cfg.writable_words else ""
             writable = " ".join(sorted(set(words.forms(words.split(writable, english)))))
             self.settings = Settings(
-                corpus.styles, english, self.cfg.max_words, thresholds, writable, self.cfg.search_margin
+                corpus.styles,
+                english,
+                self.cfg.max_words,
+                thresholds,
+                writable,
+                self.cfg.search_margin,
+                self.cfg.refereed,
             )
+            if self.settings.refereed and not self.settings.guarded:
+                raise InputError("--refereed needs the styles literal,ironic, which are all that the referee knows")
             self.vocabulary.fill(corpus.vocabulary.pieces, corpus.vocabulary.sentencepiece_model, self.cfg.max_words)
         model = super().build_model(cfg, from_checkpoint)
         if not isinstance(model, DualModel):
@@ -125,10 +134,10 @@ class DualStyleTask(TextTask):
 
     def build_generator(self, models: list[DualModel], args: Any, **_: Any) -> TextGenerator:
         to = self.settings.style_index(self.cfg.target_style)
-        force = self.cfg.force or args.min_len > 0
+        request = Request(to, self.cfg.force or args.min_len > 0, args.nbest, self.cfg.threshold)
         finder = self.build_finder(models[0], args)
-        rewrite = partial(rewrite_texts, models[0], finder, self.settings, to=to, force=force, nbest=args.nbest)
-        return TextGenerator(self.vocabulary, rewrite)
+        rewrite = partial(rewrite_texts, models[0], finder, self.settings, request=request)
+        return TextGenerator(self.vocabulary, lambda texts: [result.candidates for result in rewrite(texts)])
 
     # Validation.
 
@@ -159,7 +168,8 @@ class DualStyleTask(TextTask):
 
     def _rewrite(self, model: DualModel, texts: list[str], to: int) -> list[str]:
         finder = self.build_finder(model, options.generation_config())
-        return [found[0].text for found in rewrite_texts(model, finder, self.settings, texts, to, self.cfg.force)]
+        results = rewrite_texts(model, finder, self.settings, texts, Request(to, self.cfg.force))
+        return [result.text for result in results]
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""

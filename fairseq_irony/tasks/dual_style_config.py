@@ -38,6 +38,9 @@ class DualStyleConfig(TextTaskConfig):
     writable_words: Optional[str] = field(
         default=None, metadata={"help": "a file of the only words and marks that a rewrite may bring in"}
     )
+    refereed: bool = field(
+        default=False, metadata={"help": "for literal,ironic: the referee chooses the sentences and vets the rewrites"}
+    )
 
     directed_pairs: bool = field(default=False, metadata={"help": "the pairs in train.A-B.* teach only A to B"})
 
@@ -52,6 +55,9 @@ class DualStyleConfig(TextTaskConfig):
     # Generation.
     target_style: Optional[str] = field(default=None, metadata={"help": "style to write (default: the second)"})
     force: bool = field(default=False, metadata={"help": "change every line, even one that seems in the style"})
+    threshold: Optional[float] = field(
+        default=None, metadata={"help": "how sure to be that a line is not in that style, before changing it"}
+    )
     stock_search: bool = field(default=False, metadata={"help": "fairseq's beam search, in place of the faster one"})
     repetition_penalty: float = field(
         default=1.0, metadata={"help": "taken from the log-probability of a piece that was already written"}

@@ -1,16 +1,15 @@
 """Fitting lower-case edits into English text: letter case, apostrophes, and a or an."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from fairseq_irony.text.edits import Edit, merged
-from fairseq_irony.text.words import Word, ends_sentence, starts_sentence
+from fairseq_irony.text.names import is_common
+from fairseq_irony.text.words import APOSTROPHES, OTHER, Word, ends_sentence, starts_sentence
 
 _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|honest|hono|heir").match
-# Words that are never names, so they can lose their capital when they no longer start a sentence.
-_is_common = re.compile(
-    r"(an?|the|this|that|these|those|it|my|our|your|his|her|their|we|you|s?he|they|there|when|if|after|all|no|just"
-    r"|(some|every|no)(one|body|thing)?|another|people|\w{3,}ing|\w{3,}ed)('.*)?"
-).fullmatch
+_apostrophe_in = re.compile(rf"\w([{APOSTROPHES}])\w|(’)").search
 _SPLIT_OFF = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 
@@ -22,7 +21,8 @@ def detokenised(text: str) -> str:
 def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
     """The edits as they would be typed here, with any change that they force on a neighbour."""
     typed = [text[word.start : word.end] for word in words]
-    shouted, casual, curly = text.isupper() and len(text) > 1, text.islower(), "’" in text
+    shouted, casual = text.isupper() and len(text) > 1, text.islower()
+    apostrophe = found[1] or found[2] if (found := _apostrophe_in(text)) else "'"
     fitted: list[Edit] = []
     neighbours: dict[int, str] = {}
     for start, end, forms in edits:
@@ -41,16 +41,46 @@ def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
         if shouted or (old.isupper() and sum(map(str.isalpha, old)) > 1):
             new = [word.upper() for word in new]
         elif start < len(words) and typed[start][0].isupper():
-            opening = starts_sentence(words, start)
+            opening = starts_sentence(text, words, start)
             if new and (opening or (old and not re.match(r"i\b", words[start].form))):
                 new[0] = new[0].capitalize()
             if opening and following and not words[end].protected:
                 if not new and typed[end].islower():
                     neighbours[end] = typed[end].capitalize()
-                elif start == end and _is_common(following[0]) and not ends_sentence(new[-1]):
+                elif start == end and _loses_capital(typed[end], following[0]) and not ends_sentence(new[-1]):
                     neighbours[end] = typed[end].lower()
-        fitted.append(Edit(start, end, tuple(word.replace("'", "’") if curly else word for word in new)))
+        fitted.append(Edit(start, end, tuple(word.replace("'", apostrophe) for word in new)))
     return merged(sorted(fitted + [Edit(i, i + 1, (word,)) for i, word in neighbours.items()]))
+
+
+def is_fitting(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
+    """Whether edits change a word and not marks alone, keep each question one, and break into no name or markup."""
+    old = [word.form for edit in edits for word in words[edit.start : edit.end]]
+    new = [form for edit in edits for form in edit.words]
+    return (
+        any(form[0].isalpha() for form in old + new)
+        and "".join(old).count("?") == "".join(new).count("?")
+        and not any(_breaks_in(words, edit) for edit in edits)
+    )
+
+
+def _breaks_in(words: Sequence[Word], edit: Edit) -> bool:
+    """Whether an edit parts New York, or leaves the stars of *this* apart from their word or around none."""
+    if edit.start == edit.end and 0 < edit.start < len(words):
+        left, right = words[edit.start - 1 : edit.start + 1]
+        return all(word.protected and word.form[0].isalpha() for word in (left, right)) or _lean(left, right)
+    return not edit.words and any(_lean(*pair) for pair in pairwise(words[max(0, edit.start - 1) : edit.end + 1]))
+
+
+def _lean(left: Word, right: Word) -> bool:
+    """Whether a symbol and a word are typed with no space between them."""
+    pair = left.form, right.form
+    return left.end == right.start and OTHER in pair and all(form == OTHER or form[0].isalpha() for form in pair)
+
+
+def _loses_capital(typed: str, form: str) -> bool:
+    """Whether a sentence's first word takes lower case behind a new opening."""
+    return is_common(form) and (form == "a" or not typed.isupper()) and not re.match(r"i\b", form)
 
 
 def _article(form: str, following: str) -> str:

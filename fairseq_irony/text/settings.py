@@ -18,6 +18,12 @@ class Settings:
     keep_thresholds: tuple[float, float]  # by target style: the P(no edit) above which a line stays
     writable: str = ""  # if any, the only words that a rewrite may bring in, between spaces
     search_margin: float = 3.0  # nats behind the best hypothesis at which the search drops one
+    refereed: bool = False  # the referee chooses the sentences to rewrite, and vets the rewrites
+
+    @property
+    def guarded(self) -> bool:
+        """Whether off-limits lines stay. Irony turns a line's meaning round; other styles may edit anything."""
+        return set(self.styles) == set(IRONY)
 
     def style_index(self, name: str | None) -> int:
         """0 or 1. No name means the second style."""

@@ -6,6 +6,8 @@ from unicodedata import normalize
 
 import regex
 
+from fairseq_irony.text import names, verbatim
+
 PLACEHOLDERS = URL, USER, HASHTAG, NUMBER, EMOJI, OTHER = (
     "<url>",
     "<user>",
@@ -15,6 +17,8 @@ PLACEHOLDERS = URL, USER, HASHTAG, NUMBER, EMOJI, OTHER = (
     "<other>",
 )
 LONGEST_WORD = 40
+APOSTROPHES = "’‘´`ʼ′"  # what people type for '
+STRAIGHTENED = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _PROTECTED = frozenset(PLACEHOLDERS)
 
 # Scripts that put no space between words. Each of their characters counts as a word.
@@ -23,11 +27,11 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_]--{UNSPACED}--[\ufe0f\u20e3]]"
 _TAG = r"</?[A-Za-z][^<>\n]{0,200}+>"
 _ADDRESS = r"""[^\s<>]*[^\s<>.,;:!?)"'”’]"""
 _EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X)++|[:;=]['-]?(?:[()]++|[DPp/|])(?!\w)"
-_JOINER = r"""
-    ['’@\u00ad\u200c\u200d-]                  # don't, well-known, me@host
+_JOINER = rf"""
+    ['{APOSTROPHES}@\u00ad\u200c\u200d-]      # don't, well-known, me@host
   | (?<=\d)[.,:/](?=\d)                       # 1,299.50, 6:45
-  | \.(?=[a-z]{2,4}\b)                      # example.org, notes.txt
-  | [.+](?=[\w.+-]{1,64}+@\w)               # first.last@host
+  | \.(?=[A-Za-z0-9])                         # example.org, notes.ipynb
+  | [.+](?=[\w.+-]{{1,64}}+@\w)               # first.last@host
 """
 _TOKEN = regex.compile(
     rf"""
@@ -53,7 +57,7 @@ _KINDS = [
         (NUMBER, r".*?\d"),
     ]
 ]
-_is_word = regex.compile(r"\p{L}[\p{L}\p{M}'’\u00ad\u200c\u200d-]*|\p{M}+").fullmatch
+_is_word = regex.compile(rf"\p{{L}}[\p{{L}}\p{{M}}'{APOSTROPHES}\u00ad\u200c\u200d-]*|\p{{M}}+").fullmatch
 _is_punctuation = regex.compile(r"([\p{P}--[@#%&*/\\_]])\1*", regex.V1).fullmatch
 _is_latin = regex.compile(r"\p{Latin}").match
 _LONG_RUN = regex.compile(r"(.)\1{3,}")
@@ -70,17 +74,28 @@ class Word(NamedTuple):
 
 
 def split(text: str, english: bool = False) -> list[Word]:
-    """The words of `text`, in order. Only spaces lie between them.
+    """The words of `text`, in order. Only spaces lie between them, and only Markdown's marks in front.
 
-    With `english`, forms are in lower case, and names and words in other scripts are protected.
+    With `english`, forms are in lower case, and names, titles, quotations and other scripts are protected.
     """
-    words = []
     # fairseq-interactive strips each line, so outer whitespace must never reach a model.
-    first = len(text) - len(text.lstrip())
-    for match in _TOKEN.finditer(text, first, max(first, len(text.rstrip()))):
-        form = _form(match[0][:200], english)
-        words.append(Word(form, match.start(), match.end(), form in _PROTECTED))
+    end = len(text.rstrip())
+    done = verbatim.margin(text[:end])
+    words = []
+    for start, stop in verbatim.spans(text[done:end], quotations=english, offset=done):
+        words += _tokens(text, done, start, english)
+        inside = _tokens(text, start, stop, english)
+        words += inside if len(inside) == 1 and inside[0].protected else [Word(OTHER, start, stop, True)]
+        done = stop
+    words += _tokens(text, done, end, english)
     return _protect_names(text, words) if english else words
+
+
+def _tokens(text: str, start: int, end: int, english: bool) -> list[Word]:
+    return [
+        Word(form := _form(match[0][:200], english), match.start(), match.end(), form in _PROTECTED)
+        for match in _TOKEN.finditer(text, start, end)
+    ]
 
 
 def forms(words: list[Word]) -> list[str]:
@@ -93,10 +108,10 @@ def is_plain(form: str) -> bool:
     return bool(form) and form == form.strip() and not any(word.protected for word in split(form))
 
 
-def starts_sentence(words: list[Word], index: int) -> bool:
-    """Whether no word with letters stands between words[index] and the last full stop."""
+def starts_sentence(text: str, words: list[Word], index: int) -> bool:
+    """Whether no word with letters stands between words[index] and the last full stop or line break."""
     for word in reversed(words[max(0, index - 8) : index]):
-        if ends_sentence(word.form) or word.form == ":":
+        if ends_sentence(word.form) or word.form == ":" or text[word.start] == "\n":
             return True
         if word.form[0].isalpha() or word.form in (NUMBER, ","):
             return False
@@ -111,19 +126,13 @@ def _form(typed: str, english: bool) -> str:
         return next((placeholder for placeholder, matches in _KINDS if matches(typed)), OTHER)
     if len(typed) > LONGEST_WORD or (english and not _is_latin(typed)):
         return OTHER
-    form: str = _LONG_RUN.sub(r"\1\1\1", normalize("NFC", typed)).replace("’", "'")
+    form: str = _LONG_RUN.sub(r"\1\1\1", normalize("NFC", typed)).translate(STRAIGHTENED)
     return form.lower() if english else form
 
 
 def _protect_names(text: str, words: list[Word]) -> list[Word]:
-    """Protect McFlurry anywhere, and Sam inside a sentence unless The Line Is In Title Case."""
-    typed = {i: text[word.start : word.end] for i, word in enumerate(words) if word.form[0].isalpha()}
-    title_case = not any(word.islower() and len(word) > 3 for word in typed.values()) and (
-        sum(map(str.islower, typed.values())) * 3 <= len(typed)
-    )
-    for i, word in typed.items():
-        if word.islower() or word.isupper() or words[i].form.startswith("i'"):
-            continue
-        if not word[1:].islower() or not (title_case or starts_sentence(words, i)):
-            words[i] = words[i]._replace(protected=True)
+    typed = [text[word.start : word.end] if word.form[0].isalpha() else word.form for word in words]
+    opens = [word[0].isupper() and starts_sentence(text, words, i) for i, word in enumerate(typed)]
+    for i in names.find_names(typed, opens):
+        words[i] = words[i]._replace(protected=True)
     return words

@@ -1,0 +1,105 @@
+"""Parts of lines in, their rewrites out: what the model proposes, and what the referee lets through."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from fairseq_irony.decoding.decisions import Part
+from fairseq_irony.decoding.referee import bundled_referee
+from fairseq_irony.decoding.search import Finder, search
+from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.models.referee import Opinion
+from fairseq_irony.text import english
+from fairseq_irony.text.edits import Edit
+from fairseq_irony.text.settings import Settings
+from fairseq_irony.text.splice import splice
+from fairseq_irony.text.words import Word, forms
+
+BATCH_SIZE = 64
+BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
+TRIES = 4  # rewrites that the referee may turn down before a part stays
+RIGHT = {"literal": 0.5, "ironic": 0.5}  # by target style: its probability from which a rewrite is let through
+KEEPS_FACTS = 0.8
+
+
+class Candidate(NamedTuple):
+    text: str
+    score: float  # natural log-probability
+
+
+@dataclass(frozen=True)
+class Proposer:
+    model: DualModel
+    finder: Finder
+    settings: Settings
+    to: int
+    keep_threshold: float | None  # the P(no edit) above which a part stays; with None, every part must change
+
+    def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
+        """For each part, one to `count` rewrites, likeliest first."""
+        found: list[list[Candidate]] = [[] for _ in parts]
+        for batch in self._batches(parts):
+            sources = [parts[i].words for i in batch]
+            results = search(
+                self.model, self.finder, sources, self.to, self.keep_threshold, count, self.settings.english
+            )
+            for i, hypotheses in zip(batch, results, strict=True):
+                text, words = parts[i].text, parts[i].words
+                found[i] = [Candidate(edited_text(text, words, h.edits, self.settings), h.score) for h in hypotheses]
+                del found[i][count:]
+        return found
+
+    def vetted(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
+        """Those that the referee lets through, or else the part as it is. When forced, the others follow them."""
+        judged = self._judged(parts, count)
+        # Most parts pass at once, and a search for one rewrite is much the faster.
+        again = [i for i, found in enumerate(judged) if found and not self._passes(found[0][1]) and count < TRIES]
+        for i, found in zip(again, self._judged([parts[i] for i in again], TRIES), strict=True):
+            judged[i] = found
+        ranked = (self._ranked(found)[:count] for found in judged)
+        return [candidates or [Candidate(part.text, 0.0)] for part, candidates in zip(parts, ranked, strict=True)]
+
+    def _judged(self, parts: Sequence[Part], count: int) -> list[list[tuple[Candidate, Opinion]]]:
+        """Nothing for a part that the model itself would leave."""
+        proposed = zip(parts, self.propose(parts, count), strict=True)
+        changed = [[] if candidates[0].text == part.text else candidates for part, candidates in proposed]
+        pairs = [(part.text, c.text) for part, candidates in zip(parts, changed, strict=True) for c in candidates]
+        opinions = iter(bundled_referee(self.model.device).vet(pairs, self.settings.styles[self.to]))
+        return [list(zip(candidates, islice(opinions, len(candidates)), strict=True)) for candidates in changed]
+
+    def _ranked(self, judged: list[tuple[Candidate, Opinion]]) -> list[Candidate]:
+        """The first TRIES alone decide what comes first, so that asking for more does not change it."""
+        passed = [candidate for candidate, opinion in judged if self._passes(opinion)]
+        first_pass = any(self._passes(opinion) for _, opinion in judged[:TRIES])
+        if self.keep_threshold is not None:
+            return passed if first_pass else []
+        if not first_pass and judged:
+            best, _ = max(judged[:TRIES], key=lambda pair: pair[1].right + pair[1].keeps_facts)
+            passed.insert(0, best)
+        return passed + [candidate for candidate, _ in judged if candidate not in passed]
+
+    def _passes(self, opinion: Opinion) -> bool:
+        return opinion.right >= RIGHT[self.settings.styles[self.to]] and opinion.keeps_facts >= KEEPS_FACTS
+
+    def _batches(self, parts: Sequence[Part]) -> Iterator[list[int]]:
+        """Indices, by length. In 8 bits a batch holds one padded length, so that a part's result is its own."""
+        by_length = defaultdict(list)
+        for i, part in enumerate(parts):
+            by_length[self.model.padded_length(forms(part.words))].append(i)
+        batch: list[int] = []
+        for length, group in sorted(by_length.items()):
+            most = min(BATCH_SIZE, BATCH_TOKENS // (length * self.finder.beam_size))
+            for i in group:
+                if batch and (len(batch) >= most or (i == group[0] and self.model.length_step > 1)):
+                    yield batch
+                    batch = []
+                batch.append(i)
+        if batch:
+            yield batch
+
+
+def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:
+    """The text as it was typed, with edits of the model's view made in it."""
+    return splice(text, words, english.fit(text, words, edits) if settings.english and edits else edits)

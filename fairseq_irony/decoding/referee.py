@@ -1,0 +1,106 @@
+"""Asking the referee: which sentences are off limits or ironic, and which rewrites are right."""
+
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+from typing import Any
+
+import regex
+import torch
+
+from fairseq_irony import pretrained
+from fairseq_irony.data.batching import by_length
+from fairseq_irony.models.backbone import special_tokens
+from fairseq_irony.models.precision import has_int8, use_int8
+from fairseq_irony.models.referee import CONTEXT, Opinion, Passage, RefereeNetwork, batch_passages, load_referee
+from fairseq_irony.text.edits import diff
+from fairseq_irony.text.view import view
+from fairseq_irony.text.words import STRAIGHTENED
+
+PASSAGE_TOKENS, CONTEXT_TOKENS = 128, 32  # judged at once, and read on either side of them
+_PADDING_STEP = 4  # a batch holds one padded length, so that a passage's result is its own
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}")
+
+
+class Referee:
+    """Not a module, so that whatever holds it neither trains it nor saves it."""
+
+    def __init__(self, network: RefereeNetwork, tokenizer: Any) -> None:
+        self.network, self.tokenizer = network, tokenizer
+        self._opening, self._closing = special_tokens(tokenizer)
+
+    def read(self, texts: Sequence[Sequence[str]]) -> list[list[Opinion]]:
+        """Each text is a list of sentences, and each is judged among its neighbours."""
+        return self.opinions([[seen(sentence) for sentence in text] for text in texts])
+
+    def vet(self, rewrites: Sequence[tuple[str, str]], to: str) -> list[Opinion]:
+        """For each source and its rewrite into the style `to`."""
+        return [opinion for [opinion] in self.opinions([[marked(*pair, to)] for pair in rewrites])]
+
+    @torch.inference_mode()
+    def opinions(self, texts: Sequence[Sequence[str]]) -> list[list[Opinion]]:
+        """Of texts as the network sees them. A sentence that fills several passages gets the highest answers."""
+        placed = [(i, *found) for i, text in enumerate(self.tokenize(texts)) for found in self.passages(text)]
+        lengths = [math.ceil(len(passage.tokens) / _PADDING_STEP) * _PADDING_STEP for _, _, passage in placed]
+        opinions = [[Opinion(0, 0, 0, 0)] * len(text) for text in texts]
+        for batch in by_length(lengths, pad=False):
+            inputs = batch_passages([placed[k][2] for k in batch], lengths[batch[0]], self.network.head.weight.device)
+            for k, answers in zip(batch, self.network(*inputs).float().sigmoid().tolist(), strict=True):
+                text, first, passage = placed[k]
+                for number, answer in enumerate(answers[: max(passage.sentences) + 1], first):
+                    opinions[text][number] = Opinion(*map(max, opinions[text][number], answer))
+        return opinions
+
+    def tokenize(self, texts: Sequence[Sequence[str]]) -> list[list[list[int]]]:
+        """The tokens of each sentence of each text, with a separator after each."""
+        encodings = iter(self.tokenizer.encode_batch_fast(list(chain.from_iterable(texts)), add_special_tokens=False))
+        return [[encoding.ids + self._closing for encoding in islice(encodings, len(text))] for text in texts]
+
+    def passages(self, sentences: list[list[int]]) -> Iterator[tuple[int, Passage]]:
+        """Passages that judge every token of a text once, each with the number of its first sentence."""
+        tokens = list(chain.from_iterable(sentences))
+        numbers = [number for number, sentence in enumerate(sentences) for _ in sentence]
+        start = 0
+        while start < len(tokens):
+            end = _passage_end(numbers, start)
+            before = self._opening + tokens[max(0, start - CONTEXT_TOKENS) : start]
+            after = tokens[end : end + CONTEXT_TOKENS]
+            judged = [number - numbers[start] for number in numbers[start:end]]
+            yield (
+                numbers[start],
+                Passage(before + tokens[start:end] + after, [CONTEXT] * len(before) + judged + [CONTEXT] * len(after)),
+            )
+            start = end
+
+
+def _passage_end(numbers: list[int], start: int) -> int:
+    """After the last sentence that fits, or else inside the first."""
+    most = start + PASSAGE_TOKENS
+    if most >= len(numbers):
+        return len(numbers)
+    return next((end for end in range(most, start, -1) if numbers[end] != numbers[end - 1]), most)
+
+
+def seen(text: str) -> str:
+    """A classifier's view, with each emoji by its name, since BERT has no pieces for them."""
+    viewed = "".join(view(text.translate(STRAIGHTENED)))
+    return str(_EMOJI.sub(lambda emoji: f" ({unicodedata.name(emoji[0], 'emoji').lower()})", viewed))
+
+
+def marked(source: str, rewrite: str, to: str) -> str:
+    """Both texts in the room of one, as in: ironic: i { hate | love } queues."""
+    old, new = (regex.findall(r"[\w'-]+|\S", seen(text)) for text in (source, rewrite))
+    for start, end, words in reversed(diff(old, new)):
+        old[start:end] = ["{", *old[start:end], "|", *words, "}"]
+    return " ".join([f"{to}:", *old])
+
+
+@cache
+def bundled_referee(device: torch.device) -> Referee:
+    with torch.inference_mode(False):
+        network, tokenizer = load_referee(pretrained.REFEREE)
+        if has_int8(network.to(device).head.weight):
+            use_int8(network.encoder)
+    return Referee(network, tokenizer)

@@ -1,0 +1,107 @@
+"""The referee's network: a small BERT that answers four questions about each sentence of a passage.
+
+Shapes: B passages, T tokens, S sentences, C channels.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairseq_irony.checkpoints import files, int8
+
+PADDING, CONTEXT = -2, -1  # in place of a sentence's number: a token that is not read, and one that is not judged
+
+
+class Opinion(NamedTuple):
+    """Probabilities. The first two are about a sentence, and the others about a rewrite with its edits marked."""
+
+    off_limits: float
+    ironic: float
+    right: float  # grammatical, in the asked style, and meaning what its source meant
+    keeps_facts: float
+
+
+class Passage(NamedTuple):
+    tokens: list[int]
+    sentences: list[int]  # for each token, the number of its sentence in this passage, or CONTEXT
+
+
+class BertLayer(nn.Module):
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.dropout = heads, nn.Dropout(dropout)
+        self.query_key_value, self.attended = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.widen, self.narrow = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.attention_norm, self.final_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+
+    def forward(self, x: Tensor, is_token: Tensor) -> Tensor:
+        # Each is (B, heads, T, C / heads).
+        query, key, value = self.query_key_value(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        mixed = functional.scaled_dot_product_attention(query, key, value, is_token[:, None, None])
+        x = self.attention_norm(x + self.dropout(self.attended(mixed.transpose(1, 2).flatten(2))))
+        out: Tensor = self.final_norm(x + self.dropout(self.narrow(functional.gelu(self.widen(x)))))
+        return out
+
+
+class Bert(nn.Module):
+    """transformers has one too, but takes seconds to import."""
+
+    def __init__(self, pieces: int, positions: int, width: int, heads: int, layers: int, dropout: float = 0) -> None:
+        super().__init__()
+        self.pieces = nn.Parameter(torch.empty(pieces, width))
+        self.positions = nn.Parameter(torch.empty(positions, width))
+        self.norm = nn.LayerNorm(width)
+        self.layers = nn.ModuleList(BertLayer(width, heads, dropout) for _ in range(layers))
+
+    def forward(self, tokens: Tensor, is_token: Tensor) -> Tensor:
+        x: Tensor = self.norm(functional.embedding(tokens, self.pieces) + self.positions[: tokens.size(1)])
+        for layer in self.layers:
+            x = layer(x, is_token)
+        return x
+
+
+class RefereeNetwork(nn.Module):
+    def __init__(self, encoder: nn.Module, width: int) -> None:
+        super().__init__()
+        self.encoder, self.head = encoder, nn.Linear(width, len(Opinion._fields))
+
+    def forward(self, tokens: Tensor, sentences: Tensor, count: int) -> Tensor:
+        """Logits, (B, S, 4), from the mean of each sentence's states. S is `count`."""
+        states = self.encoder(tokens, sentences != PADDING)  # (B, T, C)
+        numbers = torch.arange(count, device=tokens.device).unsqueeze(1)
+        members = (sentences.unsqueeze(1) == numbers).to(states)  # (B, S, T)
+        logits: Tensor = self.head(members @ states / members.sum(dim=-1, keepdim=True).clamp(min=1))
+        return logits
+
+
+def batch_passages(passages: Sequence[Passage], length: int, device: torch.device) -> tuple[Tensor, Tensor, int]:
+    """The network's arguments, padded to `length` tokens."""
+    is_token = np.arange(length) < np.array([[len(passage.tokens)] for passage in passages])
+    tokens, sentences = np.zeros(is_token.shape, np.int64), np.full(is_token.shape, PADDING)
+    tokens[is_token] = list(chain.from_iterable(passage.tokens for passage in passages))
+    sentences[is_token] = list(chain.from_iterable(passage.sentences for passage in passages))
+    return torch.from_numpy(tokens).to(device), torch.from_numpy(sentences).to(device), int(sentences.max()) + 1
+
+
+def save_referee(path: Path, network: RefereeNetwork, sizes: dict[str, int], tokenizer: Any) -> None:
+    weights = int8.packed({name: tensor.cpu() for name, tensor in network.state_dict().items()})
+    files.save({"sizes": sizes, "tokenizer": tokenizer.to_str(), "weights": weights}, path)
+
+
+def load_referee(path: Path) -> tuple[RefereeNetwork, Any]:
+    """The network, and its `tokenizers.Tokenizer`."""
+    from tokenizers import Tokenizer
+
+    saved = torch.load(path, map_location="cpu", weights_only=True)
+    with torch.device("meta"):  # no weights are drawn: that takes time, and numbers that a training run counts on
+        network = RefereeNetwork(Bert(**saved["sizes"]), saved["sizes"]["width"])
+    network.load_state_dict(int8.unpacked(saved["weights"]), assign=True)
+    tokenizer = Tokenizer.from_str(saved["tokenizer"])
+    tokenizer.encode_special_tokens = True  # a typed [SEP] is text
+    return network.eval(), tokenizer
