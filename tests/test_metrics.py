@@ -122,6 +122,9 @@ def test_mistakes_are_named(files):
     assert_refused(evaluate(files, "--metrics", "blue", check=False), "'blue'", "bleu")
     assert_refused(evaluate(files, "--to", "polite", check=False), "--judge")
     assert_refused(evaluate(files, "--report", files / "good", check=False), "overwrite an input")
+    for name in "ref0", "ref1":
+        toys.write_lines(files / name, [""] * 120)
+    assert_refused(evaluate(files, check=False), "ref0", "every line is blank")
     toys.write_lines(files / "poor", ["a"] * 7)
     assert_refused(evaluate(files, check=False), "poor has 7 lines", "source has 120")
 
@@ -140,7 +143,7 @@ def test_a_table_gives_the_same_scores_as_its_columns(files):
 
 def test_the_appended_words_are_those_that_people_bring_in():
     sources, references = map(list, zip(*toys.GERMAN.unseen, strict=True))
-    cases = Cases(sources, ["förmlich"] * len(sources), [references])
+    cases = Cases(sources, ["förmlich"] * len(sources), [references, [""] * len(sources)])
     assert typical_words(cases, [sources]) == {"förmlich": "Sie können"}
 
 
@@ -171,3 +174,19 @@ def test_intervals_have_the_binomial_width_and_the_test_is_paired():
     assert other.p > 0.9
     assert more.value < first.high
     assert more.p < 0.01
+
+
+@pytest.mark.parametrize("blank", ["", " \t"])
+def test_a_blank_is_no_reference(blank):
+    outputs = ["we all just love the long queue", "Super", "nobody rewrote this line"]
+    first, second = ["we all just love the long queue", "Super , the train is late once more"], "we all love queues"
+
+    def scores(count, references):
+        shared = Shared(Cases(["we hate it"] * count, ["ironic"] * count, references), None)
+        row = compare({"ours": Measures(shared, outputs[:count])}, ["bleu", "chrf", "edit"])["ours"]
+        return {name: score.value for name, score in row.items()}
+
+    padded = scores(3, [[*first, blank], [second, blank, blank], [blank] * 3])
+    assert padded["bleu"] == pytest.approx(100 * np.exp(1 - 15 / 8))  # all matches, in 8 words of 15
+    assert padded["chrf"] == pytest.approx(scores(2, [first])["chrf"])
+    assert scores(3, [[*first, blank], [blank] * 3]) == pytest.approx(scores(2, [first]))

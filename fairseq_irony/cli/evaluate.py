@@ -59,6 +59,8 @@ def evaluate(
     if "" in styles:
         raise InputError(f"{to_file or '--to'}: no style is named for the line {sources[styles.index('')][:60]!r}")
     cases, systems = Cases(sources, styles, columns[len(names) :]), dict(zip(names, columns, strict=False))
+    if references and not any(cases.line_references):
+        raise InputError(f"{references[0]}: every line is blank, so there is no reference to score against")
 
     from fairseq_irony.evaluation import baselines, judges, measures, results
     from fairseq_irony.evaluation.metrics import choose, measures_of

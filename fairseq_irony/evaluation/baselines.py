@@ -17,15 +17,16 @@ def baselines(cases: Cases, appended: dict[str, str]) -> dict[str, list[str]]:
 
 def typical_words(cases: Cases, outputs: Sequence[Sequence[str]]) -> dict[str, str]:
     """For each style, the words that the references, or else the systems, most often bring in."""
+    rewrites = cases.line_references if cases.references else list(map(list, zip(*outputs, strict=True)))
     found = {}
     for style in sorted(set(cases.styles)):
         rows = [i for i, asked in enumerate(cases.styles) if asked == style]
-        files = cases.references or outputs
-        before = _counts(cases.sources[i] for i in rows)
-        after = _counts(lines[i] for lines in files for i in rows)
+        pairs = [(cases.sources[i], rewrite) for i in rows for rewrite in rewrites[i]]
+        before = _counts(source for source, _ in pairs)
+        after = _counts(rewrite for _, rewrite in pairs)
         # A word that the sources are full of is no mark of the other style, however often it is added.
-        gain = {word: count / len(files) / (before[word] + 5) for word, count in sorted(after.items())}
-        new = [word for word in sorted(gain, key=lambda word: -gain[word]) if after[word] > before[word] * len(files)]
+        gain = {word: count / (before[word] + 5 * len(pairs) / len(rows)) for word, count in sorted(after.items())}
+        new = [word for word in sorted(gain, key=lambda word: -gain[word]) if after[word] > before[word]]
         found[style] = _KNOWN.get(style) or " ".join(new[:_COUNT]) or style
     return found
 

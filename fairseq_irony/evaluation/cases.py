@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from fairseq_irony.errors import InputError
@@ -14,6 +15,12 @@ class Cases:
     sources: list[str]
     styles: list[str]  # for each line, the one asked for
     references: list[list[str]]  # for each file; a blank stands for no reference
+
+    @cached_property
+    def line_references(self) -> list[list[str]]:
+        """For each line, the references that it has."""
+        rows = zip(self.sources, *self.references, strict=True)
+        return [[text for text in references if text.strip()] for _, *references in rows]
 
 
 def aligned(files: Sequence[tuple[Path, list[str]]]) -> list[list[str]]:

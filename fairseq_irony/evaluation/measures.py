@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, zip_longest
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,17 @@ class Shared:
 
     @cached_property
     def bleu(self) -> BLEU:
-        return BLEU(tokenize=self.tokenize, force=True, references=self.cases.references)
+        return BLEU(tokenize=self.tokenize, force=True, references=self._references)
 
     @cached_property
     def chrf(self) -> CHRF:
-        return CHRF(references=self.cases.references)
+        return CHRF(references=self._references)
+
+    @cached_property
+    def _references(self) -> list[Any]:
+        """Of the lines that have any, padded with None. To sacreBLEU a blank is a reference of no words, against
+        which no rewrite is too short."""
+        return list(zip_longest(*filter(None, self.cases.line_references)))
 
     @cached_property
     def spoken(self) -> list[list[str]]:
@@ -59,8 +66,8 @@ class Shared:
 
     @cached_property
     def bags(self) -> list[tuple[edit_score.Bag, list[edit_score.Bag]]]:
-        rows = zip(self.cases.sources, *self.cases.references, strict=True)
-        return [(self.bag(source), [self.bag(text) for text in others if text.strip()]) for source, *others in rows]
+        rows = zip(self.cases.sources, self.cases.line_references, strict=True)
+        return [(self.bag(source), list(map(self.bag, references))) for source, references in rows]
 
 
 class Measures:
@@ -131,11 +138,19 @@ class Measures:
 
     @cached_property
     def bleu(self) -> Any:
-        return self.shared.bleu._extract_corpus_statistics(self.outputs, None)
+        return self._against_references(self.shared.bleu)
 
     @cached_property
     def chrf(self) -> Any:
-        return self.shared.chrf._extract_corpus_statistics(self.outputs, None)
+        return self._against_references(self.shared.chrf)
+
+    def _against_references(self, metric: BLEU | CHRF) -> Array:
+        """sacreBLEU's counts. A line with no reference has zeros, and so adds nothing to the score."""
+        scored = [bool(references) for references in self.cases.line_references]
+        counts = metric._extract_corpus_statistics(list(compress(self.outputs, scored)), None)
+        rows = np.zeros((len(scored), len(counts[0])))
+        rows[scored] = counts
+        return rows
 
     @cached_property
     def edit(self) -> list[tuple[float, bool]]:

@@ -63,7 +63,8 @@ def evaluate(
     scores = compare(systems, metrics)
 
     used = measures_of(metrics)
-    parts = {"fairseq-irony": __version__, "nrefs": str(len(shared.cases.references))}
+    counts = {len(references) for references in shared.cases.line_references}
+    parts = {"fairseq-irony": __version__, "nrefs": "var" if len(counts) > 1 else str(*counts)}
     parts |= {f"append.{style}": words.replace(" ", "+") for style, words in appended.items()}
     parts |= models
     if "fluency" in used:
