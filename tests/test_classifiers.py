@@ -158,6 +158,7 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
 
 def test_class_weights_move_the_answer_for_a_text_that_could_be_either(tmp_path):
     rows = [{"text": f"well {n}", "label": "ironic" if i == 0 else "literal"} for n in range(100) for i in range(5)]
+    rows += [{"text": "other words", "label": "literal"}]  # to validate on, since the rest are copies
     table = opinions.write_table(tmp_path / "rows.csv", rows)
     train(table, tmp_path, "text_cnn", "--embed-dim", 8, "--criterion", "classification", "--class-weights", "balanced")
     assert Detector.load(tmp_path / "checkpoint_last.pt").probability(["well 7"]) == pytest.approx([0.5], abs=0.15)

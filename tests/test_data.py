@@ -9,6 +9,8 @@ from hypothesis import given
 from test_text import texts
 
 from fairseq_irony import InputError
+from fairseq_irony.corpus.copies import key
+from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.data.binarize import binarize
 from fairseq_irony.data.corpus import MANIFEST, Corpus
 
@@ -51,12 +53,43 @@ def test_validation_lines_are_held_out_if_there_are_none(tmp_path):
     assert sorted(train + valid) == sorted(lines)
 
 
+def test_no_held_out_line_has_a_copy_in_any_training_file(tmp_path):
+    literal, ironic = zip(*toys.ENGLISH.shuffled()[:600], strict=True)
+    files = {
+        "train.literal": [f"@sam {line.upper()}!" for line in literal[::-1]],
+        "train.ironic": ironic[100:] + literal[:50],
+        "train.literal-ironic.literal": literal[:300],
+        "train.literal-ironic.ironic": ironic[:100] * 3,  # each has three partners
+        "train.ironic-literal.literal": literal[300:400] * 2,
+        "train.ironic-literal.ironic": ironic[400:],
+    }
+
+    def keys(split):
+        return [key(line) for lines in (*split.lines, *split.pairs) for line in lines]
+
+    corpus = make(tmp_path, files)
+    train, valid = corpus.split("train"), corpus.split("valid")
+    assert not set(keys(train)) & set(keys(valid))
+    assert sorted(keys(train) + keys(valid)) == sorted(key(line) for lines in files.values() for line in lines)
+    assert 25 <= len(valid.pairs[0]) <= 75
+    held_out = sorted(keys(valid))
+    assert sorted(keys(make(tmp_path, {name: lines[::-1] for name, lines in files.items()}).split("valid"))) == held_out
+
+
+def test_a_line_with_many_copies_does_not_fill_the_validation_split():
+    for word in "thanks ok yes no sure fine right well good bad".split():
+        rows = [[word]] * 30 + [[line] for line, _ in toys.ENGLISH.unseen]
+        [splits] = assign_splits([rows], one_in=3, most=100)
+        assert (splits[:30], splits.count("valid")) == (["train"] * 30, 23)
+
+
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
         ({"train.literal": ["a"]}, "train.ironic: no such file"),
         ({"train.literal": ["a"], "train.ironic": []}, "train.ironic: the corpus is empty"),
-        ({"train.literal": ["静か"], "train.ironic": ["です"]}, "--text-rules"),
+        ({"train.literal": ["静か", "家"], "train.ironic": ["です", "庭"]}, "--text-rules"),
+        ({"train.literal": ["a", "b"], "train.ironic": ["c", "C!", "c 2"]}, "too few different ironic lines"),
         ({"train.literal-ironic.literal": ["a", "b"], "train.literal-ironic.ironic": ["c"]}, r"\.ironic, line 2"),
     ],
 )
@@ -67,7 +100,7 @@ def test_bad_corpora_are_refused_and_nothing_is_written(tmp_path, files, cause):
 
 
 def test_binarising_again_replaces_only_its_own_files(tmp_path):
-    files = {"train.literal": ["a b"], "train.ironic": ["c d"]}
+    files = {"train.literal": ["a", "b"], "train.ironic": ["c", "d"]}
     make(tmp_path, files | {"test.literal": ["e"]})
     (tmp_path / "test.literal").unlink()
     (tmp_path / "bin" / "notes.txt").write_text("mine")
@@ -80,7 +113,7 @@ def test_binarising_again_replaces_only_its_own_files(tmp_path):
 
 
 def test_damaged_and_newer_data_are_refused(tmp_path):
-    corpus = make(tmp_path, {"train.literal": ["a b"], "train.ironic": ["c d"]})
+    corpus = make(tmp_path, {"train.literal": ["a", "b"], "train.ironic": ["c", "d"]})
     (corpus.folder / "train.ironic.bin").write_bytes(b"\0")
     with pytest.raises(InputError, match=r"train\.ironic\.bin: damaged"):
         corpus.split("train")

@@ -1,5 +1,7 @@
 """Labelled tables, and the metrics of a validation."""
 
+from itertools import product
+
 import pytest
 import torch
 from sklearn import metrics
@@ -71,7 +73,8 @@ def test_scores_take_a_decimal_comma_unless_it_is_ambiguous(read):
 
 
 def test_validation_rows_are_held_out_with_their_copies(read, tmp_path):
-    examples = read("text,label\n" + "".join(f"line {n},0\nLINE  {n},1\n" for n in range(500)))
+    names = ["".join(letters) for letters in product("abcdefgh", repeat=3)]
+    examples = read("text,label\n" + "".join(f"line {name},0\nLINE  {name} !,1\n" for name in names))
     train, valid = (read_split(tmp_path / "t.csv", split, lambda _: examples) for split in ("train", "valid"))
     assert sorted(train + valid) == sorted(examples)
     assert 60 < len(valid) < 140

@@ -188,6 +188,17 @@ def test_the_command_writes_a_corpus_that_binarize_accepts(tmp_path):
     assert contents(tmp_path / "text") == written | {"notes.txt": "mine"}
 
 
+def test_copies_that_are_kept_fall_in_one_split(tmp_path):
+    tweets = [Tweet(text + end, ironic, "here") for text in LITERAL for end, ironic in [("", False), ("!", True)] * 2]
+    prepare(tweets[::-1], tmp_path / "text", Steps(frozenset(["duplicates"])), None, Ledger(None), [], workers=1)
+    written = contents(tmp_path / "text")
+    splits = [
+        set((written[f"{split}.literal"] + written[f"{split}.ironic"]).replace("!", "").splitlines())
+        for split in ("train", "valid", "test")
+    ]
+    assert sorted(line for split in splits for line in split) == sorted(LITERAL)
+
+
 def test_a_failed_run_leaves_the_old_corpus_whole(tmp_path):
     def fail(texts):
         raise InputError("no classifier")

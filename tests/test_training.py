@@ -127,6 +127,7 @@ def test_directed_pairs_teach_one_direction_each(tmp_path):
     text.mkdir()
     for name, line in ("a-b.a", "one"), ("a-b.b", "two"), ("b-a.b", "three"), ("b-a.a", "four"):
         toys.write_lines(text / f"train.{name}", [line] * 30)
+        toys.write_lines(text / f"valid.{name}", [line])
     binarize(text, tmp_path / "bin", ("a", "b"), english=False, vocab_size=50)
     split, settings = Corpus(tmp_path / "bin").split("train"), Settings(("a", "b"), False, 64, (0.5, 0.5))
 

@@ -18,6 +18,7 @@ from tqdm import tqdm
 
 from fairseq_irony.atomic import holds_files, replacing_files
 from fairseq_irony.corpus.dumps import Tweet
+from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.corpus.ledger import Ledger
 from fairseq_irony.corpus.screening import Line, screen
 from fairseq_irony.corpus.steps import Steps
@@ -27,7 +28,7 @@ from fairseq_irony.text.settings import IRONY
 SUMMARY = "prepare.json"
 FILES = [SUMMARY, *(f"{split}.{style}" for split in ("train", "valid", "test") for style in IRONY)]
 _BLOCK = 4096  # lines
-_HELD_OUT = 2000  # lines at most for validation and again for testing, and at most about one in twenty
+_ONE_IN, _MOST = 20, 2000  # the lines of each style to hold out for validation, and again for testing
 
 Classifier = Callable[[list[str]], list[float]]  # P(ironic) of each text
 
@@ -52,7 +53,7 @@ def prepare(
         lines = screen(tqdm(tweets, "screening", unit=" lines", disable=None, leave=False), steps, workers)
         count, common = _spool(_distinct(lines, barred, steps, ledger), spool, steps.rare_below)
         blocks = _labelled(_unspool(spool, count), common, steps, classify, ledger)
-        _write_splits(blocks, scratch, max(20, count // _HELD_OUT), steps, ledger)
+        _write_splits(blocks, scratch, steps, ledger)
         if not ledger.kept:
             worst = "".join(f": {step} dropped {n:,} (see --skip)" for step, n in ledger.dropped.most_common(1))
             raise InputError(f"no line is left{worst or ': the input is empty'}")
@@ -120,16 +121,26 @@ def _labelled(
                 yield line._replace(ironic=ironic)
 
 
-def _write_splits(lines: Iterable[Line], folder: Path, every: int, steps: Steps, ledger: Ledger) -> None:
-    """Of each style, the second line in `every` is for validation and the third for testing."""
-    counts: Counter[str] = Counter()
-    files: dict[str, TextIO] = {}
+def _write_splits(lines: Iterable[Line], folder: Path, steps: Steps, ledger: Ledger) -> None:
+    """What to hold out is known only once every line is, so each style's lines wait in a file."""
     with ExitStack() as stack:
+        spools = [
+            stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)) for _ in IRONY
+        ]
         for line in lines:
-            style = IRONY[bool(line.ironic)]
-            name = {1: "valid", 2: "test"}.get(counts[style] % every, "train") + f".{style}"
-            if name not in files:
-                files[name] = stack.enter_context((folder / name).open("w", encoding="utf-8", newline="\n"))
-            print(line.normalised if steps.normalised else line.text, file=files[name])
-            counts[style] += 1
-            ledger.kept[name] += 1
+            print(line.normalised if steps.normalised else line.text, file=spools[bool(line.ironic)])
+        parts = (([text] for text in _rewound(spool)) for spool in spools)
+        assigned = assign_splits(parts, _ONE_IN, _MOST, ("valid", "test"))
+
+        files: dict[str, TextIO] = {}
+        for style, spool, splits in zip(IRONY, spools, assigned, strict=True):
+            for text, split in zip(_rewound(spool), splits, strict=True):
+                if (name := f"{split}.{style}") not in files:
+                    files[name] = stack.enter_context((folder / name).open("w", encoding="utf-8", newline="\n"))
+                files[name].write(text)
+                ledger.kept[name] += 1
+
+
+def _rewound(file: IO[str]) -> IO[str]:
+    file.seek(0)
+    return file

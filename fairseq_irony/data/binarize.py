@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain, islice, zip_longest
+from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
 
 import torch
@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from fairseq_irony.atomic import holds_files, replacing_files
 from fairseq_irony.checkpoints import files
+from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.data import corpus, vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.text import words
@@ -20,7 +21,7 @@ from fairseq_irony.text.lines import read_lines
 
 SPLITS = ("train", "valid", "test")
 _TOKENIZER_LINES = 200_000  # from each file
-_HELD_OUT = 500  # lines at most from each training file, and at most one in twenty
+_ONE_IN, _MOST = 20, 500  # the lines of each training file to hold out, if there is no validation split
 
 Part = tuple[str, ...]  # the suffix of one unpaired file, or those of two aligned files
 
@@ -36,9 +37,16 @@ def binarize(
     for part, count in counts.items():
         if not count:
             raise InputError(f"{folder / f'train.{part[0]}'}: the corpus is empty")
+    assigned = {} if parts["valid"] else _hold_out(folder, parts["train"], styles)
+    parts["valid"] += [part for part, splits in assigned.items() if "valid" in splits]
+
+    def rows(split: str, part: Part) -> Iterator[tuple[str, ...]]:
+        if assigned and split != "test":
+            return compress(_rows(folder, "train", part), (its == split for its in assigned[part]))
+        return _rows(folder, split, part)
 
     sample = chain.from_iterable(
-        chain.from_iterable(islice(_rows(folder, "train", part), 0, None, count // _TOKENIZER_LINES + 1))
+        chain.from_iterable(islice(rows("train", part), 0, None, count // _TOKENIZER_LINES + 1))
         for part, count in counts.items()
     )
     spelling = _vocabulary_of(like) if like else _learn_vocabulary(sample, english, vocab_size, folder)
@@ -46,12 +54,7 @@ def binarize(
     with replacing_files(out, corpus.read_manifest(out).get("files", [])) as scratch:
         for split in SPLITS:
             for part in parts[split]:
-                rows = _rows(folder, split, part)
-                if split == "train" and not parts["valid"]:
-                    every = max(min(20, counts[part]), counts[part] // _HELD_OUT)
-                    _write(islice(_rows(folder, split, part), 0, None, every), scratch, "valid", part, spelling)
-                    rows = (row for i, row in enumerate(rows) if i % every or every == 1)
-                _write(rows, scratch, split, part, spelling)
+                _write(rows(split, part), scratch, split, part, spelling)
         (scratch / corpus.SENTENCEPIECE).write_bytes(spelling.sentencepiece_model)
         for style in styles:
             (scratch / f"dict.{style}.txt").write_text("".join(f"{piece} 1\n" for piece in spelling.pieces), "utf-8")
@@ -82,10 +85,25 @@ def _find_parts(folder: Path, styles: tuple[str, str]) -> dict[str, list[Part]]:
     known: list[Part] = [(a,), (b,), (f"{a}-{b}.{a}", f"{a}-{b}.{b}"), (f"{b}-{a}.{a}", f"{b}-{a}.{b}")]
     parts = {split: [p for p in known if any((folder / f"{split}.{s}").exists() for s in p)] for split in SPLITS}
     for split in ("train", "valid") if parts["valid"] else ("train",):
-        for style in styles:
-            if not any(part == (style,) or len(part) == 2 for part in parts[split]):
-                raise InputError(f"{folder / f'{split}.{style}'}: no such file; the styles are {a},{b} (see --styles)")
+        if style := _lacking_style(parts[split], styles):
+            raise InputError(f"{folder / f'{split}.{style}'}: no such file; the styles are {a},{b} (see --styles)")
     return parts
+
+
+def _lacking_style(parts: list[Part], styles: tuple[str, str]) -> str | None:
+    """A style of which none of the parts holds text."""
+    if any(len(part) == 2 for part in parts):
+        return None
+    return next((style for style in styles if (style,) not in parts), None)
+
+
+def _hold_out(folder: Path, parts: list[Part], styles: tuple[str, str]) -> dict[Part, list[str]]:
+    """For each row of the training files, "train" or "valid"."""
+    found = assign_splits((_rows(folder, "train", part) for part in parts), _ONE_IN, _MOST)
+    assigned = dict(zip(parts, found, strict=True))
+    if style := _lacking_style([part for part in parts if "valid" in assigned[part]], styles):
+        raise InputError(f"{folder}: too few different {style} lines to hold some out; add lines, or valid.* files")
+    return assigned
 
 
 def _rows(folder: Path, split: str, part: Part) -> Iterator[tuple[str, ...]]:

@@ -1,9 +1,9 @@
 """Labelled text for a classifier: finding a split's table, and batching it."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import torch
@@ -11,12 +11,13 @@ from fairseq.data import FairseqDataset
 from numpy.typing import NDArray
 from torch.nn.utils.rnn import pad_sequence
 
+from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.errors import InputError
 from fairseq_irony.text.labelled import Example, read_class
 from fairseq_irony.text.tables import SUFFIXES
 
 Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
-_HELD_OUT = 2000  # rows at most, and at most about one in ten
+_ONE_IN, _MOST = 10, 2000  # the rows to hold out, if there is no validation split
 
 
 def read_split(
@@ -36,14 +37,17 @@ def read_split(
     examples = read(paths[0]) if len(paths) == 1 else [e for p in paths for e in read_class(p, p.suffix[1:])]
     if source != "train" or files["valid"]:
         return examples
-    # By the text's hash, so that copies of a text fall on one side and the order of rows has no say.
-    every = max(10, len(examples) // _HELD_OUT)
-    part = [
-        e for e in examples if (crc32(" ".join(e.text.lower().split()).encode()) % every == 0) == (split == "valid")
-    ]
+    assigned = _splits_of(tuple(example.text for example in examples))
+    part = [example for example, its in zip(examples, assigned, strict=True) if its == split]
     if not part:
-        raise InputError(f"{paths[0]}: too few rows to hold some out for validation")
+        raise InputError(f"{paths[0]}: too few different texts to hold some out; add rows, or a validation table")
     return part
+
+
+@lru_cache(maxsize=1)  # a run asks for its splits four times
+def _splits_of(texts: tuple[str, ...]) -> list[str]:
+    [assigned] = assign_splits([([text] for text in texts)], _ONE_IN, _MOST)
+    return assigned
 
 
 def _find_files(data: Path, split: str, labels: Sequence[str]) -> list[Path]:
