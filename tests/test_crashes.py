@@ -7,10 +7,14 @@ import subprocess
 import time
 from random import Random
 
+import pytest
 import torch
 import toys
 from commands import ENV, ROOT, SMALL, assert_refused, fairseq_train, irony, train_arguments
 
+from fairseq_irony import InputError
+from fairseq_irony.api.run_folder import RunFolder
+from fairseq_irony.atomic import locked
 from fairseq_irony.checkpoints import files
 
 KILLS = int(os.environ.get("KILLS", 3))
@@ -37,6 +41,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(english_bi
         saved = {path.name: files.read(path) for path in out.glob("*.pt")}  # none is damaged
         assert reached < (reached := saved["checkpoint_last.pt"]["optimizer_history"][-1]["num_updates"])
     fairseq_train(english_bin, out, "dual_editor", updates, *options)
+    assert not list(out.glob(".*.partial"))
     for name in "checkpoint_last.pt", "checkpoint_best.pt":
         ours, wanted = (files.read(folder / name)["model"] for folder in (out, tmp_path / "unbroken"))
         assert all(torch.equal(ours[key], wanted[key]) for key in wanted)
@@ -55,9 +60,26 @@ def test_a_save_that_finds_no_room_names_the_file_and_keeps_the_last(english_bin
 
 
 def test_a_run_that_diverges_leaves_no_model(tmp_path):
-    text = toys.ENGLISH.write(tmp_path / "text")
-    assert_refused(irony("train", text, "--out", tmp_path, "--", *SMALL, "--lr", 1e30, check=False), "diverged")
-    assert not (tmp_path / "model.pt").exists()
+    text, out = toys.ENGLISH.write(tmp_path / "text"), tmp_path / "run"
+    assert_refused(irony("train", text, "--out", out, "--", *SMALL, "--lr", 1e30, check=False), "diverged")
+    assert not (out / "model.pt").exists()
+
+
+def test_a_run_has_its_folder_to_itself_and_takes_its_child_with_it(tmp_path):
+    text, out = toys.ENGLISH.write(tmp_path / "text"), tmp_path / "run"
+    options = [*SMALL, "--batch-size", 4, "--validate-interval-updates", 1, "--valid-lines", 1, "--patience", 10**6]
+    with start("fairseq-irony", "train", text, "--out", out, "--", *options, stderr=subprocess.PIPE) as process:
+        try:
+            assert any("validation" in line for line in process.stderr)
+            for lock in RunFolder(out).claimed(), locked(out / "checkpoints", "checkpoints"):
+                with pytest.raises(InputError, match="another run"), lock:
+                    pass
+        finally:
+            process.terminate()
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 128 + signal.SIGTERM
+    with RunFolder(out).claimed(), locked(out / "checkpoints", "checkpoints"):  # the child held the second
+        pass
 
 
 def test_a_closed_pipe_and_an_interrupt_end_quietly():

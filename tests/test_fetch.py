@@ -42,6 +42,15 @@ def test_a_file_with_a_wrong_checksum_is_discarded(mirror, tmp_path):
     assert not any((tmp_path / "out" / "toy").iterdir())
 
 
+def test_an_edited_file_is_not_fetched_over(mirror, tmp_path):
+    for _ in range(2):
+        [folder] = fetch.fetch(["toy"], tmp_path / "out", [mirror])
+    (folder / "a.txt").write_bytes(b"corrected\n")
+    with pytest.raises(InputError, match="not the published file"):
+        fetch.fetch(["toy"], tmp_path / "out", [mirror])
+    assert (folder / "a.txt").read_bytes() == b"corrected\n"
+
+
 def test_the_command_names_what_it_cannot_find(tmp_path):
     options = ["--mirror", tmp_path, "--out", tmp_path / "out"]
     assert_refused(irony("fetch", "sing", *options, check=False), "'sing'", "sign")

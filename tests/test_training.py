@@ -72,6 +72,10 @@ def test_a_wrong_start_never_overwrites_a_checkpoint(english_bin, tmp_path):
     assert_refused(fairseq_train(tmp_path / "other", tmp_path, "dual_editor", 4, check=False), "another vocabulary")
     assert_refused(fairseq_train(english_bin, tmp_path, "dual_transformer", 4, check=False), "--arch")
     assert (tmp_path / "checkpoint_last.pt").read_bytes() == saved
+    (tmp_path / "checkpoint_last.pt").unlink()
+    assert_refused(
+        fairseq_train(english_bin, tmp_path, "dual_editor", 4, check=False), "checkpoint_best.pt", "overwrite"
+    )
 
 
 def preprocess(folder, splits, *options):

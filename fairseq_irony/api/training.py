@@ -1,6 +1,5 @@
 """`fairseq-irony train`: binarise, pre-train, train the classifiers, train on rewards, and keep the better model."""
 
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from fairseq_irony.api.fairseq_train import run_stage
 from fairseq_irony.api.rewriter import Rewriter
+from fairseq_irony.api.run_folder import RunFolder
 from fairseq_irony.checkpoints.files import export, read
 from fairseq_irony.data.binarize import binarize, fingerprint
 from fairseq_irony.data.corpus import Corpus, Split, read_manifest
@@ -51,6 +51,11 @@ def train(folder: Path, out: Path, plan: Plan) -> Path:
     """Each stage runs until validation stops improving or its share of the time is spent. A second call resumes."""
     if plan.rewards not in (None, "none"):
         find_rewards(plan.rewards)
+    with RunFolder(out).claimed():
+        return _train(folder, out, plan)
+
+
+def _train(folder: Path, out: Path, plan: Plan) -> Path:
     data, model = out / "bin", out / "model.pt"
     if (out / "checkpoints" / "checkpoint_last.pt").exists() and (manifest := read_manifest(data)):
         if (manifest["text"], manifest["english"]) != (fingerprint(folder, plan.styles), plan.english):
@@ -84,8 +89,7 @@ def _rewarded(out: Path, plan: Plan, pretrained: Path) -> Path:
 
     start = folder / f"start_{read(pretrained)['optimizer_history'][-1]['num_updates']}.pt"
     if not start.exists():  # what is there came from an earlier pre-trained model
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+        RunFolder(out).clear_rewards()
         export(pretrained, start)
     options = [
         *(*_rewriter_options(plan, out / "tensorboard" / "rewards"), *_REWARDS.split()),

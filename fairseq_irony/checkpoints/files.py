@@ -12,7 +12,7 @@ from fairseq.dataclass.utils import overwrite_args_by_name
 from fairseq.models import MODEL_DATACLASS_REGISTRY
 from omegaconf import OmegaConf
 
-from fairseq_irony.atomic import replacing
+from fairseq_irony.atomic import check_replaceable, replacing
 from fairseq_irony.checkpoints import int8
 from fairseq_irony.errors import InputError
 
@@ -91,6 +91,7 @@ def export(
     state = read(checkpoint)
     if out.exists() and out.samefile(checkpoint):
         raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
+    check_replaceable(out, "an exported model", _is_exported)
     weights = state["model"] | (changed or {})
     if not all(tensor.isfinite().all() for tensor in weights.values()):
         raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")
@@ -111,6 +112,13 @@ def export(
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
     save(slim, out)
+
+
+def _is_exported(path: Path) -> bool:
+    try:
+        return "metrics" not in read(path)["extra_state"]  # the trainer always saves its meters
+    except (InputError, KeyError):
+        return False
 
 
 def save(state: dict[str, Any], path: Path) -> None:

@@ -6,6 +6,7 @@ They change the whole process, so the Python API does without them and calls `lo
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from types import TracebackType
@@ -20,12 +21,13 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from fairseq_irony import errors
-from fairseq_irony.atomic import replacing
+from fairseq_irony.atomic import locked, remove_scratch_files, replacing
 from fairseq_irony.checkpoints import files, launch
 
 _stock_load_models = checkpoint_utils.load_model_ensemble_and_task
 _stock_format_stat = progress_bar.format_stat
 _stock_resume = checkpoint_utils.load_checkpoint
+_save_dir_lock = ExitStack()  # held until the process ends, or starts another run
 
 
 @cache
@@ -99,11 +101,20 @@ def _format_stat(stat: Any) -> Any:
 
 def _resume(cfg: Any, trainer: Any, **options: Any) -> Any:
     """Stop where fairseq would train over good checkpoints, or load weights into another vocabulary."""
-    last = Path(cfg.save_dir, f"checkpoint_last{trainer.checkpoint_suffix}.pt")
+    suffix = trainer.checkpoint_suffix
+    last, best = (Path(cfg.save_dir, f"checkpoint_{name}{suffix}.pt") for name in ("last", "best"))
+    _save_dir_lock.close()
+    if trainer.should_save_checkpoint_on_current_rank and not cfg.no_save:
+        _save_dir_lock.enter_context(locked(Path(cfg.save_dir), f"checkpoints{suffix}"))
+        remove_scratch_files(Path(cfg.save_dir), f"checkpoint*{suffix}.pt")
     if cfg.restore_file != "checkpoint_last.pt":
-        start = cfg.restore_file.replace(".pt", f"{trainer.checkpoint_suffix}.pt")
+        start = cfg.restore_file.replace(".pt", f"{suffix}.pt")
+    elif last.exists():
+        start = last
+    elif best.exists() and not cfg.no_save:
+        raise errors.InputError(f"{best}: a new run would overwrite it; copy it to {last.name} to resume, or move it")
     else:
-        start = last if last.exists() else cfg.continue_once or cfg.finetune_from_model
+        start = cfg.continue_once or cfg.finetune_from_model
     if start:
         saved = files.read(start)
         _check_task(start, saved, trainer.cfg.task._name)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from fairseq_irony import pretrained
-from fairseq_irony.atomic import replacing
+from fairseq_irony.atomic import check_replaceable, opens_with, replacing
 from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases, aligned
@@ -54,6 +54,7 @@ def evaluate(
     files += [(to_file, read_texts(to_file, None, "to", "a column named to"))] if to_file else []
     if report:
         compared.check_new(report, [path for path, _ in files])
+        check_replaceable(report, "an earlier report", opens_with("<title>fairseq-irony evaluation</title>"))
     sources, *columns = aligned(files)
     styles = [style.strip() for style in columns.pop()] if to_file else [to] * len(sources)
     if "" in styles:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from tqdm import tqdm
 
-from fairseq_irony.atomic import replacing
+from fairseq_irony.atomic import check_replaceable, opens_with, replacing
 from fairseq_irony.cli import options
 from fairseq_irony.corpus.steps import CHANGES, FILTERS, Steps
 from fairseq_irony.errors import InputError, Report, stop
@@ -71,12 +71,14 @@ def prepare(
     skipped = frozenset(step.strip() for names in skip or () for step in names.split(","))
     table = paper_form.read_abbreviations(abbreviations or paper_form.ABBREVIATIONS)
     steps = Steps(skipped, min_words, max_words, rare_below, max_rare, polarity, threshold, normalised, table)
-    corpus.check_out(out, overwrite)
+    corpus.check_out(out, overwrite, [*raw, *(exclude or ())])
     for path in [*raw, *(exclude or ()), *([] if model == "small" else [Path(model)])]:
         if path.stat() and path.is_dir():  # a missing file must not stop the run after an hour
             raise InputError(f"{path}: a folder; name its files")
         if rejected and rejected.exists() and rejected.samefile(path):
             raise InputError(f"{rejected}: --rejected would overwrite an input")
+    if rejected:
+        check_replaceable(rejected, "a list of dropped lines", opens_with("step\twhere\ttext"))
 
     def read(paths: list[Path], column: str | None, labels: str | None, report: Report) -> Iterator["Tweet"]:
         for path in paths:

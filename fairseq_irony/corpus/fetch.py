@@ -11,6 +11,7 @@ import pooch
 import requests
 import tomli
 
+from fairseq_irony.atomic import check_replaceable
 from fairseq_irony.errors import InputError
 
 
@@ -33,6 +34,8 @@ def fetch(names: Sequence[str], out: Path, mirrors: Sequence[str] = ()) -> list[
 
 
 def _fetch_file(places: list[str], target: Path, sha256: str) -> None:
+    # pooch would replace a file that the user has edited.
+    check_replaceable(target, "the published file", lambda path: pooch.file_hash(str(path)) == sha256)
     failures = []
     for place in places:
         remote = place.startswith(("http://", "https://"))

@@ -33,9 +33,13 @@ _ONE_IN, _MOST = 20, 2000  # the lines of each style to hold out for validation,
 Classifier = Callable[[list[str]], list[float]]  # P(ironic) of each text
 
 
-def check_out(out: Path, overwrite: bool) -> None:
+def check_out(out: Path, overwrite: bool, inputs: Iterable[Path]) -> None:
     if holds_files(out) and not overwrite:
         raise InputError(f"{out}: not empty; choose another --out, or give --overwrite to replace its corpus")
+    replaced = [out / name for name in FILES if (out / name).exists()]
+    for path in inputs:
+        if any(map(path.samefile, replaced)):
+            raise InputError(f"{path}: --overwrite would replace this input; choose another --out")
 
 
 def prepare(

@@ -51,7 +51,7 @@ def binarize(
     )
     spelling = _vocabulary_of(like) if like else _learn_vocabulary(sample, english, vocab_size, folder)
 
-    with replacing_files(out, corpus.read_manifest(out).get("files", [])) as scratch:
+    with replacing_files(out, [corpus.MANIFEST, *corpus.read_manifest(out).get("files", [])]) as scratch:
         for split in SPLITS:
             for part in parts[split]:
                 _write(rows(split, part), scratch, split, part, spelling)
