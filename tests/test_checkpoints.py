@@ -1,18 +1,19 @@
+import json
 import os
 
 import pytest
 import torch
-from commands import assert_refused, fairseq, irony, run
+from commands import ROOT, assert_refused, fairseq, irony, run
 
-from fairseq_irony import InputError, Rewriter
+from fairseq_irony import Detector, InputError, Rewriter
 from fairseq_irony.checkpoints.files import export
 from fairseq_irony.pretrained import REWRITER
 
 
 @pytest.fixture
 def altered(tmp_path):
-    def save(change):
-        state = torch.load(REWRITER, weights_only=True)
+    def save(change, original=REWRITER):
+        state = torch.load(original, weights_only=True)
         change(state)
         torch.save(state, tmp_path / "model.pt")
         return tmp_path / "model.pt"
@@ -77,8 +78,34 @@ def test_the_user_dir_alone_guards_against_stock_architectures(altered, english_
     assert_refused(result, "model 'transformer'")
 
 
-def test_diverged_weights_are_not_exported(altered, tmp_path):
-    path = altered(lambda state: state["model"]["encoder.norm.bias"].fill_(torch.nan))
-    with pytest.raises(InputError, match="not finite"):
-        export(path, tmp_path / "out.pt")
+def test_weights_that_overflow_are_not_exported(altered, tmp_path):
+    path = altered(lambda state: state["model"]["encoder.norm.bias"].fill_(1e6))
+    with pytest.raises(InputError, match="not be finite in 16 bits"):
+        export(path, tmp_path / "out.pt", bits=16)
     assert not (tmp_path / "out.pt").exists()
+
+
+def deepen_backbone(state):
+    files = state["task_state"]["backbone_files"]
+    files["config"] = json.dumps(json.loads(files["config"]) | {"num_hidden_layers": 10**6})
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("text_cnn", lambda state: state["model"]["logit_shift"].fill_(torch.nan), "logit_shift are not finite"),
+        ("text_cnn", lambda state: state["task_state"].update(threshold=torch.nan), "threshold is not finite"),
+        ("text_cnn", lambda state: state["cfg"]["model"].update(filter_widths="3,9999999"), "filter_widths is"),
+        ("dual_editor", lambda state: state["model"]["encoder.norm.bias"][3].fill_(torch.inf), "not finite"),
+        ("dual_editor", lambda state: state["task_state"]["settings"].update(max_words=0), "max-words"),
+        ("dual_editor", lambda state: state["task_state"]["settings"].update(max_words=10**9), "max-words"),
+        ("dual_editor", lambda state: state["cfg"]["model"].update(encoder_layers=10**6), "encoder_layers is"),
+        ("dual_editor", lambda state: state["cfg"]["model"].update(encoder_embed_dim=10**5), "encoder_embed_dim is"),
+        ("dual_editor", lambda state: state["cfg"]["model"].update(encoder_attention_heads=0), "do not fit"),
+        ("rcnn_roberta", deepen_backbone, "num_hidden_layers is"),
+    ],
+)
+def test_absurd_numbers_are_refused(altered, name, change, cause):
+    path = altered(change, ROOT / "tests" / "stored" / "format1" / f"{name}.pt")
+    with pytest.raises(InputError, match=rf"model\.pt: .*{cause}"):
+        (Rewriter if "dual" in name else Detector).load(path)

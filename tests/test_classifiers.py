@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import shutil
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ import opinions
 import pytest
 import torch
 import toys
-from commands import assert_refused, best, irony, printed, run
+from commands import ROOT, assert_refused, best, irony, printed, run
 from opinions import TEST, TEXTS, fairseq, train
 
 from fairseq_irony import Detector, InputError
@@ -133,7 +134,7 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
         "--arch",
         "rcnn_roberta",
         "--backbone",
-        backbone,
+        os.path.relpath(backbone, ROOT),
         "--adapter-rank",
         2,
         "--save-dir",
@@ -151,6 +152,12 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
     }
 
     export(tmp_path / "checkpoint_last.pt", tmp_path / "model.pt", bits=16)
+    assert cfg["model"]["backbone"] == str(backbone)
+    assert backbone.name + "'" not in repr(torch.load(tmp_path / "model.pt", weights_only=True))
+    with pytest.raises(InputError, match=r"from a folder.*--backbone"):
+        Detector.load(tmp_path / "model.pt")
+    with pytest.raises(InputError, match="no such folder"):
+        Detector.load(tmp_path / "model.pt", backbone="mistyped")
     assert Detector.load(tmp_path / "model.pt", backbone=shutil.copytree(backbone, tmp_path / "moved")).labels
     with pytest.raises(InputError, match="not the backbone"):
         Detector.load(tmp_path / "model.pt", backbone=opinions.write_backbone(tmp_path / "other", seed=1))

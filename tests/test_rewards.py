@@ -3,14 +3,16 @@
 import json
 import re
 import shutil
+from contextlib import nullcontext
 
 import pytest
 import torch
 import toys
 from commands import ROOT, assert_refused, fairseq_train, irony, reinforce, run
+from fairseq.criterions import CRITERION_DATACLASS_REGISTRY, CRITERION_REGISTRY
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from fairseq_irony import Rewriter
+from fairseq_irony import InputError, Rewriter
 from fairseq_irony.criterions.style_reinforce import advantages
 from fairseq_irony.rewards import Rewrites, builtin
 from fairseq_irony.rewards.overall import overall_reward
@@ -96,6 +98,32 @@ def test_the_reward_in_the_manual_shortens_rewrites(english_bin, tmp_path):
     shutil.rmtree(tmp_path / "my_rewards")
     source = toys.ENGLISH.unseen[0][0]
     assert len(Rewriter.load(tmp_path / "model.pt").rewrite([source], force=True)[0]) < len(source)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "options", "metric", "maximize", "cause"),
+    [
+        ("denoise_backtranslate", {}, "keep_loss", False, None),
+        ("denoise_backtranslate", {}, "keep_loss", True, "drop --maximize"),
+        ("denoise_backtranslate", {}, "nll_loss", False, "not logged"),
+        ("denoise_backtranslate", {}, "pair_loss", False, "not logged"),
+        ("denoise_backtranslate", {}, "backtranslate_loss", False, "not logged"),
+        ("denoise_backtranslate", {}, "reward", True, "not logged"),
+        ("denoise_backtranslate", {"keep_weight": 0}, "keep_loss", False, "not logged"),
+        ("style_reinforce", {}, "reward_sentiment", True, None),
+        ("style_reinforce", {}, "reward", False, "add --maximize"),
+        ("style_reinforce", {}, "reward_round_trip", True, "not logged"),
+        ("style_reinforce", {}, "backtranslate_loss", False, "not logged"),
+        ("style_reinforce", {"pull_weight": 0}, "reward_pull", True, "not logged"),
+    ],
+)
+def test_the_best_metric_must_be_one_that_is_logged(build, criterion, options, metric, maximize, cause):
+    task, _ = build("dual_editor")
+    task.cfg.best_metric, task.cfg.maximize_best_metric = metric, maximize
+    task.load_dataset("valid", epoch=1)
+    config = CRITERION_DATACLASS_REGISTRY[criterion](style_noise_weight=0, **options)
+    with pytest.raises(InputError, match=cause) if cause else nullcontext():
+        task.check_best_metric(CRITERION_REGISTRY[criterion](config, task), "valid")
 
 
 def test_the_papers_printed_forms_train_with_the_bundled_classifiers(english_bin, tmp_path):

@@ -31,7 +31,7 @@ class Detector(Labeller):
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
         `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16.
         """
-        given = {"full_precision": full_precision, "backbone": backbone and str(backbone)}
+        given = {"full_precision": full_precision, "backbone": backbone and str(Path(backbone).absolute())}
         overrides = {name: value for name, value in given.items() if value}
         return cls(*loading.load(pretrained.classifier_path(path), "text_classification", device, **overrides))
 

@@ -3,6 +3,7 @@
 import pickle
 import warnings
 from dataclasses import asdict
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -13,7 +14,7 @@ from fairseq.models import MODEL_DATACLASS_REGISTRY
 from omegaconf import OmegaConf
 
 from fairseq_irony.atomic import check_replaceable, replacing
-from fairseq_irony.checkpoints import int8
+from fairseq_irony.checkpoints import int8, paths, sanity
 from fairseq_irony.errors import InputError
 
 FORMAT = 2  # 1 has no 8-bit weights, writable words or threshold, and opens as it is
@@ -25,10 +26,6 @@ TRUSTED = {
     "model": ("dual_editor", "dual_transformer", "rcnn_roberta", "text_cnn", "text_lstm"),
     "criterion": ("denoise_backtranslate", "style_reinforce", "classification", "sentence_prediction"),
 }
-_LOCAL_PATHS = (
-    *("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "bert_path", "writable_words", "start_from"),
-    *("judge", "style_classifier", "sentiment_classifiers"),
-)
 
 
 def require_file(path: str | Path) -> None:
@@ -58,7 +55,8 @@ def read(path: str | Path) -> dict[str, Any]:
         if names["task"] != "sentence_prediction" and state["task_state"]["format"] > FORMAT:
             raise InputError(f"{path}: checkpoint format {state['task_state']['format']} needs a newer fairseq-irony")
         state["model"] = int8.unpacked(state["model"])
-    except (KeyError, TypeError, IndexError, AttributeError, RuntimeError):
+        sanity.check(state, path)
+    except (KeyError, TypeError, IndexError, AttributeError, RuntimeError, JSONDecodeError):
         raise InputError(f"{path}: not a fairseq-irony checkpoint") from None
     # Legacy `args` would replace the checked config, and OmegaConf would resolve ${...} in it.
     if state.get("args") is not None or "${" in repr(state["cfg"]):
@@ -93,18 +91,14 @@ def export(
         raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
     check_replaceable(out, "an exported model", _is_exported)
     weights = state["model"] | (changed or {})
-    if not all(tensor.isfinite().all() for tensor in weights.values()):
-        raise InputError(f"{checkpoint}: training diverged, and its weights are not finite")
     if bits == 8:
         weights = int8.packed(weights)
     elif bits == 16:
         weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
-    config = {
-        group: {key: None if key in _LOCAL_PATHS else value for key, value in state["cfg"][group].items()}
-        for group in TRUSTED
-    }
+    if name := sanity.first_not_finite(weights):
+        raise InputError(f"{checkpoint}: the weights of {name} would not be finite in {bits} bits")
     slim = {
-        "cfg": config,
+        "cfg": {group: paths.without_paths(state["cfg"][group]) for group in TRUSTED},
         "model": _shared(weights),
         "task_state": state["task_state"] | {"format": FORMAT} | (task_state or {}),
         # --finetune-from-model reads these two.

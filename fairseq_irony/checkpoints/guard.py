@@ -22,7 +22,7 @@ from torch.overrides import TorchFunctionMode
 
 from fairseq_irony import errors
 from fairseq_irony.atomic import locked, remove_scratch_files, replacing
-from fairseq_irony.checkpoints import files, launch
+from fairseq_irony.checkpoints import files, launch, paths
 
 _stock_load_models = checkpoint_utils.load_model_ensemble_and_task
 _stock_format_stat = progress_bar.format_stat
@@ -35,7 +35,7 @@ def install() -> None:
     checkpoint_utils.load_checkpoint_to_cpu = files.load
     checkpoint_utils.load_model_ensemble_and_task = load_models
     checkpoint_utils.load_checkpoint = _resume
-    checkpoint_utils.torch_persistent_save = lambda state, path, **_: files.save(state, Path(path))
+    checkpoint_utils.torch_persistent_save = _save
     PathManager.copy = staticmethod(_copy)
     distributed_utils.call_main = launch.call_main
     progress_bar.format_stat = _format_stat
@@ -66,9 +66,9 @@ def load_models(
     try:
         with _NoRandomStart():
             models, config, task = _stock_load_models(filenames, task=task, state=state)
-    except errors.InputError:
+    except (errors.InputError, OSError, ImportError, MemoryError):
         raise
-    except (RuntimeError, KeyError, TypeError, ValueError, AttributeError) as error:
+    except Exception as error:  # whatever a wrong size or type makes torch, fairseq or tokenizers raise
         raise errors.InputError(f"{filenames[0]}: damaged checkpoint: its parts do not fit together") from error
     return models, config, task
 
@@ -87,6 +87,12 @@ def _check_task(path: str, state: dict[str, Any], wanted: str | None) -> None:
         raise errors.InputError(f"{path}: a checkpoint of the {saved} task, where one of {wanted} is needed")
 
 
+def _save(state: dict[str, Any], path: str, **_: Any) -> None:
+    if isinstance(model := state["cfg"]["model"], dict):  # a stock architecture's may be a Namespace
+        state["cfg"]["model"] = paths.anchored(model)
+    files.save(state, Path(path))
+
+
 def _copy(source: str, target: str, overwrite: bool = False) -> bool:
     """fairseq's own copy writes in place, so that a kill can leave checkpoint_last.pt empty."""
     with replacing(Path(target)) as scratch:
@@ -101,6 +107,9 @@ def _format_stat(stat: Any) -> Any:
 
 def _resume(cfg: Any, trainer: Any, **options: Any) -> Any:
     """Stop where fairseq would train over good checkpoints, or load weights into another vocabulary."""
+    if hasattr(trainer.task, "check_best_metric") and not trainer.cfg.dataset.disable_validation:
+        for split in trainer.cfg.dataset.valid_subset.split(","):
+            trainer.task.check_best_metric(trainer.get_criterion(), split)
     suffix = trainer.checkpoint_suffix
     last, best = (Path(cfg.save_dir, f"checkpoint_{name}{suffix}.pt") for name in ("last", "best"))
     _save_dir_lock.close()

@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy, mse_loss
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation import tallies
-from fairseq_irony.evaluation.metrics import check_direction
+from fairseq_irony.evaluation.metrics import check_best_metric
 from fairseq_irony.models.classifier import Classifier, join_windows
 
 
@@ -36,10 +36,9 @@ class Classification(FairseqCriterion):
         super().__init__(task)
         self.cfg = cfg
         self.weights: Tensor | None = None
-        known = ("loss", *(tallies.CLASS_METRICS if task.labels else tallies.SCORE_METRICS))
-        if cfg.best_metric not in known:
-            raise InputError(f"--best-checkpoint-metric is one of {', '.join(known)}, not {cfg.best_metric!r}")
-        check_direction(cfg.best_metric, cfg.best_metric not in ("loss", "mse"), cfg.maximize_best_metric)
+        logged = ("loss", *(tallies.CLASS_METRICS if task.labels else tallies.SCORE_METRICS))
+        known = {name: name not in ("loss", "mse") for name in logged}
+        check_best_metric(cfg.best_metric, known, cfg.maximize_best_metric)
 
     def forward(self, model: Classifier, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         targets = sample["target"]

@@ -64,6 +64,11 @@ class DenoiseBacktranslate(FairseqCriterion):
         if "style_noise" in self.weights:
             self.style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio)
 
+    def validation_metrics(self, paired: bool) -> dict[str, bool]:
+        """What every validation logs, on a split with or without pairs, and whether higher is better."""
+        absent = {"pair": not paired, "backtranslate": self.cfg.backtranslate_after > 0}
+        return dict.fromkeys(["loss", *(f"{name}_loss" for name in self.weights if not absent.get(name))], False)
+
     def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         """The weighted sum of the losses, each a sum over sentences, and the number of sentences."""
         # Every rank logs every key, so that the logs can be summed.

@@ -71,6 +71,12 @@ class StyleReinforce(DenoiseBacktranslate):
         # Behind functions, the frozen models are in no checkpoint and never in training mode.
         self._classifier, self._start = cache(load_labeller), cache(self._load_start)
 
+    def validation_metrics(self, paired: bool) -> dict[str, bool]:
+        losses = super().validation_metrics(paired)
+        losses.pop("backtranslate_loss", None)
+        parts = [*self.rewards, "pull"] if self.cfg.pull_weight else self.rewards
+        return losses | dict.fromkeys(["reward", *(f"reward_{name}" for name in parts)], True)
+
     def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         total, size, log = super().forward(model, sample)
         count = self.cfg.reward_samples if model.training else 1

@@ -102,8 +102,10 @@ def choose(wanted: str | None, has_references: bool, styles: Collection[str], ju
     return names
 
 
-def check_direction(metric: str, higher_is_better: bool, maximize: bool) -> None:
-    """fairseq takes lower for better unless it is told."""
-    if maximize != higher_is_better:
+def check_best_metric(metric: str, known: Mapping[str, bool], maximize: bool) -> None:
+    """`known` says of each logged metric whether higher is better. fairseq takes lower for better unless it is told."""
+    if metric not in known:
+        raise InputError(f"--best-checkpoint-metric {metric} is not logged in this run; choose from {', '.join(known)}")
+    if maximize != known[metric]:
         advice = "drop" if maximize else "add"
         raise InputError(f"this keeps the worst {metric}: {advice} --maximize-best-checkpoint-metric")

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from fairseq_irony.data.batching import map_windows
+from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.classifier import join_windows, length_mask
 from fairseq_irony.text.english import detokenised
@@ -51,6 +52,18 @@ class SentenceEncoder(_Scorer):
 class LanguageModel(_Scorer):
     def __init__(self, name: str, device: torch.device) -> None:
         super().__init__(name, "AutoModelForCausalLM", "--language-model", device)
+        if self._reads_ahead():
+            raise InputError(
+                f"{name}: an encoder, which sees the words it is to predict; --language-model must be causal"
+            )
+
+    @torch.no_grad()
+    def _reads_ahead(self) -> bool:
+        """transformers loads a masked language model as a causal one too, with no weight missing."""
+        tokens = self.tokenizer.encode("the cat", add_special_tokens=False).ids
+        rows = torch.tensor([[tokens[0], tokens[-1]], [tokens[0], tokens[0]]], device=self.device)
+        first, second = (self.model(input_ids=row[None], use_cache=False).logits[0, 0] for row in rows)
+        return not torch.allclose(first, second, rtol=1e-5, atol=1e-5)
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:

@@ -16,7 +16,7 @@ from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
-from fairseq_irony.evaluation.metrics import METRICS, check_direction, choose
+from fairseq_irony.evaluation.metrics import METRICS, check_best_metric, choose
 from fairseq_irony.models.bert_start import start_from_bert
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
@@ -132,12 +132,14 @@ class DualStyleTask(TextTask):
 
     # Validation.
 
+    def check_best_metric(self, criterion: Any, split: str) -> None:
+        """fairseq looks it up only after the first validation."""
+        logged = criterion.validation_metrics(paired=len(self.dataset(split).split.pairs[0]) > 0)
+        known = logged | {name: metric.higher_is_better for name, metric in METRICS.items()}
+        check_best_metric(self.cfg.best_metric, known, self.cfg.maximize_best_metric)
+
     def _metrics(self, paired: bool) -> list[str]:
         best = self.cfg.best_metric
-        if best in METRICS:
-            check_direction(best, METRICS[best].higher_is_better, self.cfg.maximize_best_metric)
-        elif not best.endswith("loss") and not best.startswith("reward"):
-            raise InputError(f"--best-checkpoint-metric is a loss, a reward or one of {', '.join(METRICS)}")
         wanted = ",".join(filter(None, [self.cfg.valid_metrics, best if best in METRICS else None]))
         return choose(wanted, paired, self.settings.styles, self.cfg.judge) if wanted else []
 
@@ -163,6 +165,10 @@ class DualStyleTask(TextTask):
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""
+        if self.cfg.best_metric not in stats:  # a loss for which no line gave an example
+            raise InputError(
+                f"the validation split gives no {self.cfg.best_metric}: choose another --best-checkpoint-metric"
+            )
         if distributed_utils.get_global_rank():
             return
         dataset = next(iter(self.datasets.values()))  # fairseq-train loads the first validation split first

@@ -1,5 +1,6 @@
 """What a rewriter knows about its two styles. A checkpoint stores it."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from fairseq_irony.errors import InputError
 
 IRONY = ("literal", "ironic")
 RULES = ("auto", "english", "none")
+_MOST_WORDS = 100_000  # the vocabulary has two symbols for each word of a window
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,12 @@ class Settings:
         if name not in self.styles:
             raise InputError(f"unknown style {name!r}: this model writes {self.styles[0]!r} and {self.styles[1]!r}")
         return self.styles.index(name)
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.max_words <= _MOST_WORDS:
+            raise InputError(f"--max-words is from 1 to {_MOST_WORDS:,}, not {self.max_words}")
+        if any(map(math.isnan, [*self.keep_thresholds, self.search_margin])):
+            raise InputError("--keep-thresholds and --search-margin are numbers, not nan")
 
 
 def parse_styles(names: str) -> tuple[str, str]:
