@@ -1,9 +1,9 @@
 """Rewrite text between literal and ironic, or any two styles, and detect irony, with fairseq."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fairseq_irony import compat
 from fairseq_irony.errors import InputError
 from fairseq_irony.version import __version__
 
@@ -21,15 +21,4 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-class _BeforeCommands:
-    """fairseq does not import a --user-dir again, so this registers the plugin if its commands are imported later."""
-
-    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
-        if name == "fairseq_cli":
-            import_module("fairseq_irony.tasks")
-
-
-if "fairseq" in sys.modules:
-    import fairseq_irony.tasks  # noqa: F401
-else:
-    sys.meta_path.insert(0, _BeforeCommands())
+compat.watch()

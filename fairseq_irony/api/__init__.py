@@ -1,13 +1,5 @@
-"""The Python API. Importing it loads fairseq without its warnings or its hold on the root logger."""
+"""The Python API. Importing it registers the plugin, and leaves fairseq's own loading and saving as they are."""
 
-import logging
-import warnings
+from fairseq_irony import compat
 
-_placeholder = logging.NullHandler()
-logging.root.addHandler(_placeholder)  # with a handler in place, fairseq's basicConfig does nothing
-try:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import fairseq_irony.tasks  # noqa: F401
-finally:
-    logging.root.removeHandler(_placeholder)
+compat.register()

@@ -1,1 +1,1 @@
-"""Safe loading and saving: the one place that patches fairseq."""
+"""Reading a checkpoint safely, building its model, and writing one to share."""

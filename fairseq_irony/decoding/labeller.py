@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from fairseq_irony.checkpoints.guard import load_models
+from fairseq_irony.checkpoints.loading import load_models
 from fairseq_irony.decoding.labels import Verdict, classify_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.classifier import Classifier

@@ -9,7 +9,8 @@ from fairseq.dataclass.configs import GenerationConfig
 from fairseq.tasks import FairseqTask
 from omegaconf import II
 
-from fairseq_irony.checkpoints import files, guard
+from fairseq_irony import compat
+from fairseq_irony.checkpoints import files
 from fairseq_irony.data.datasets import TextDataset
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
@@ -50,7 +51,7 @@ class TextTask(FairseqTask):
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
         parser.set_defaults(ddp_backend="legacy_ddp", num_workers=0, **cls.command_defaults)
-        guard.install()
+        compat.install()
 
     @property
     def source_dictionary(self) -> Vocabulary:
