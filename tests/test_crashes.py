@@ -13,9 +13,9 @@ import toys
 from commands import ENV, ROOT, SMALL, assert_refused, fairseq_train, irony, train_arguments
 
 from fairseq_irony import InputError
-from fairseq_irony.api.run_folder import RunFolder
 from fairseq_irony.atomic import locked
 from fairseq_irony.checkpoints import files
+from fairseq_irony.training.run_folder import RunFolder
 
 KILLS = int(os.environ.get("KILLS", 3))
 

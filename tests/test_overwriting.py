@@ -11,9 +11,9 @@ from commands import ROOT
 from typer.testing import CliRunner
 
 from fairseq_irony import InputError
-from fairseq_irony.api.run_folder import RunFolder
 from fairseq_irony.atomic import replacing, replacing_files
 from fairseq_irony.cli.main import app
+from fairseq_irony.training.run_folder import RunFolder
 
 STORED = ROOT / "tests" / "stored" / "format1" / "text_cnn.pt"
 ANY_LINE = "--skip rare,polarity,english,length --workers 1"

@@ -25,6 +25,6 @@ def anchored(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def without_paths(options: Mapping[str, Any]) -> dict[str, Any]:
     kept = {name: None if name in _PATHS else value for name, value in options.items()}
-    if "backbone" in kept and is_folder(kept["backbone"]):
+    if "backbone" in kept and is_folder(options["backbone"]):
         kept["backbone"] = ""
     return kept

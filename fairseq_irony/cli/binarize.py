@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony import compat
 from fairseq_irony.cli import options
 from fairseq_irony.text.settings import parse_styles, uses_english
 
@@ -20,6 +21,7 @@ def binarize(
     """Turn plain text into a tokenizer, a dictionary and fairseq's binary files."""
     names = parse_styles(styles)
     english = uses_english(text_rules, names)
-    from fairseq_irony.api import training
+    compat.register()  # which imports fairseq quietly
+    from fairseq_irony.data.binarize import binarize as write
 
-    training.binarize(folder, out, names, english, vocab_size, like)
+    write(folder, out, names, english, vocab_size, like)

@@ -21,9 +21,9 @@ def export(
     """Copy a checkpoint for sharing, without its optimiser state or this machine's paths."""
     if calibrate and fit_threshold:
         raise InputError("give --calibrate or --fit-threshold; for both, export twice in that order")
-    from fairseq_irony.api import training
     from fairseq_irony.api.detector import Detector
+    from fairseq_irony.checkpoints import files
 
     weights = Detector.load(checkpoint).calibration(calibrate) if calibrate else {}
     stored = {"threshold": Detector.load(checkpoint).best_threshold(fit_threshold)} if fit_threshold else {}
-    training.export(checkpoint, out, 8 if int8 else 16 if half else 32, weights, stored)
+    files.export(checkpoint, out, 8 if int8 else 16 if half else 32, weights, stored)

@@ -22,11 +22,15 @@ def train(
     ] = None,
     text_rules: options.TextRules = "auto",
     vocab_size: options.VocabSize = options.VOCAB_SIZE,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Options of fairseq-train, in a section for each stage.")
+    ] = None,
 ) -> None:
     """Train a rewriter on plain text, ending in RUN/model.pt."""
     names = parse_styles(styles)
     english = uses_english(text_rules, names)
-    from fairseq_irony.api import training
+    from fairseq_irony.training import rewriter
+    from fairseq_irony.training.options import UserOptions, from_arguments, read_config
 
-    plan = training.Plan(names, english, vocab_size, arch, minutes, rewards, fairseq_options or ())
-    print(training.train(folder, out, plan))
+    user = UserOptions(read_config(config) if config else {}, from_arguments(fairseq_options or ()))
+    print(rewriter.train(folder, out, rewriter.Plan(names, english, vocab_size, arch, minutes, rewards, user)))

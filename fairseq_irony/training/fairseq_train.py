@@ -6,33 +6,40 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tqdm import tqdm
 
 from fairseq_irony import pretrained
+from fairseq_irony.atomic import replacing
 from fairseq_irony.errors import InputError
+from fairseq_irony.training.options import Options, from_arguments, to_arguments
 
-# Epochs of a small corpus are too short to validate after, so updates are counted instead.
-_COMMON = """
-    --validate-interval 1000000 --save-interval 1000000 --no-epoch-checkpoints --keep-interval-updates 1
-    --log-format json --log-interval 10
-"""
 _SHOWN = ("loss", "accuracy", "reward", "edit", "self_gm", "unchanged")
 
 
-def run_stage(name: str, data: Path, save_dir: Path, minutes: float, options: Sequence[str], log: Path) -> Path:
+def run_stage(name: str, data: Path, save_dir: Path, options: Options, log: Path) -> Path:
     """The stage's best checkpoint. It resumes if it was stopped, and is skipped if it ended under the same options."""
-    limits = ["--stop-time-hours", f"{minutes / 60:.6f}", *_COMMON.split(), *options]
-    done = save_dir / "done.json"
-    if not (done.exists() and done.read_text("utf-8") == json.dumps(limits)):
+    arguments, done = to_arguments(options), save_dir / "done.json"
+    if not _ended_under(arguments, done):
         done.unlink(missing_ok=True)
-        _run(name, [str(data), "--user-dir", str(pretrained.PLUGIN), "--save-dir", str(save_dir), *limits], log)
-        done.write_text(json.dumps(limits), "utf-8")
+        _run(name, [str(data), "--user-dir", str(pretrained.PLUGIN), "--save-dir", str(save_dir), *arguments], log)
+        with replacing(done) as scratch:
+            scratch.write_text(json.dumps(arguments), "utf-8")
     best = save_dir / "checkpoint_best.pt"
     return best if best.exists() else save_dir / "checkpoint_last.pt"
+
+
+def _ended_under(arguments: list[str], done: Path) -> bool:
+    """The order of the options does not count, and nor does TensorBoard's folder, which moves with the run's."""
+    try:
+        earlier = json.loads(done.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return False
+    then, now = (from_arguments(words) | {"tensorboard-logdir": None} for words in (earlier, arguments))
+    return then == now
 
 
 def _run(name: str, arguments: list[str], log_path: Path) -> None:
@@ -74,7 +81,9 @@ def _exiting_on_signals() -> Iterator[None]:
 
 def _show(name: str, line: str, bar: tqdm) -> None:
     *_, logger, message = ["", *line.split(" | ", 3)]
-    if logger == "train_inner":
+    if logger in ("train_inner", "valid") and not message.startswith("{"):  # the user chose another --log-format
+        bar.write(f"{name}: {message}", sys.stderr)
+    elif logger == "train_inner":
         stats = json.loads(message)
         bar.set_postfix(loss=stats["loss"], refresh=False)
         bar.update(int(stats["num_updates"]) - bar.n)
