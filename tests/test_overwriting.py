@@ -52,6 +52,7 @@ def command(line):
         ({"held.csv": "mine"}, "export cnn.pt --out held.csv", "not an exported model"),
         ({"a.txt": "mine"}, f"prepare --rejected a.txt text/test.ironic --out p {ANY_LINE}", "not a list"),
         ({}, f"prepare text/test.ironic --out text --overwrite {ANY_LINE}", "replace this input"),
+        ({"p/test.literal": "mine"}, f"prepare text/test.ironic --out p --overwrite {ANY_LINE}", "not written by"),
         (
             {"index.html": "<title>Mine</title>"},
             "evaluate --source text/test.literal --output text/test.ironic --metrics unchanged --report index.html",

@@ -28,7 +28,7 @@ from fairseq_irony.text.settings import IRONY
 SUMMARY = "prepare.json"
 FILES = [SUMMARY, *(f"{split}.{style}" for split in ("train", "valid", "test") for style in IRONY)]
 _BLOCK = 4096  # lines
-_ONE_IN, _MOST = 20, 2000  # the lines of each style to hold out for validation, and again for testing
+_ONE_IN, _MOST = 20, 1000  # the lines of each style to hold out for validation, and again for testing
 
 Classifier = Callable[[list[str]], list[float]]  # P(ironic) of each text
 
@@ -40,6 +40,17 @@ def check_out(out: Path, overwrite: bool, inputs: Iterable[Path]) -> None:
     for path in inputs:
         if any(map(path.samefile, replaced)):
             raise InputError(f"{path}: --overwrite would replace this input; choose another --out")
+    own = _own_files(out)
+    if foreign := [path for path in replaced if path.name not in own]:
+        raise InputError(f"{foreign[0]}: not written by `prepare`; move it, or choose another --out")
+
+
+def _own_files(out: Path) -> list[str]:
+    """Those that an earlier run wrote there."""
+    try:
+        return [SUMMARY, *json.loads((out / SUMMARY).read_bytes())["kept"]]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return []
 
 
 def prepare(
