@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import shutil
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ import opinions
 import pytest
 import torch
 import toys
-from commands import assert_refused, best, irony, printed, run
+from commands import ROOT, assert_refused, best, irony, printed, run
 from opinions import TEST, TEXTS, fairseq, train
 
 from fairseq_irony import Detector, InputError
@@ -133,7 +134,7 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
         "--arch",
         "rcnn_roberta",
         "--backbone",
-        backbone,
+        os.path.relpath(backbone, ROOT),
         "--adapter-rank",
         2,
         "--save-dir",
@@ -151,6 +152,12 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
     }
 
     export(tmp_path / "checkpoint_last.pt", tmp_path / "model.pt", bits=16)
+    assert cfg["model"]["backbone"] == str(backbone)
+    assert backbone.name + "'" not in repr(torch.load(tmp_path / "model.pt", weights_only=True))
+    with pytest.raises(InputError, match=r"from a folder.*--backbone"):
+        Detector.load(tmp_path / "model.pt")
+    with pytest.raises(InputError, match="no such folder"):
+        Detector.load(tmp_path / "model.pt", backbone="mistyped")
     assert Detector.load(tmp_path / "model.pt", backbone=shutil.copytree(backbone, tmp_path / "moved")).labels
     with pytest.raises(InputError, match="not the backbone"):
         Detector.load(tmp_path / "model.pt", backbone=opinions.write_backbone(tmp_path / "other", seed=1))
@@ -158,6 +165,7 @@ def test_the_defaults_are_the_papers_and_adapters_are_saved_alone(data, backbone
 
 def test_class_weights_move_the_answer_for_a_text_that_could_be_either(tmp_path):
     rows = [{"text": f"well {n}", "label": "ironic" if i == 0 else "literal"} for n in range(100) for i in range(5)]
+    rows += [{"text": "other words", "label": "literal"}]  # to validate on, since the rest are copies
     table = opinions.write_table(tmp_path / "rows.csv", rows)
     train(table, tmp_path, "text_cnn", "--embed-dim", 8, "--criterion", "classification", "--class-weights", "balanced")
     assert Detector.load(tmp_path / "checkpoint_last.pt").probability(["well 7"]) == pytest.approx([0.5], abs=0.15)

@@ -72,6 +72,10 @@ def test_a_wrong_start_never_overwrites_a_checkpoint(english_bin, tmp_path):
     assert_refused(fairseq_train(tmp_path / "other", tmp_path, "dual_editor", 4, check=False), "another vocabulary")
     assert_refused(fairseq_train(english_bin, tmp_path, "dual_transformer", 4, check=False), "--arch")
     assert (tmp_path / "checkpoint_last.pt").read_bytes() == saved
+    (tmp_path / "checkpoint_last.pt").unlink()
+    assert_refused(
+        fairseq_train(english_bin, tmp_path, "dual_editor", 4, check=False), "checkpoint_best.pt", "overwrite"
+    )
 
 
 def preprocess(folder, splits, *options):
@@ -127,6 +131,7 @@ def test_directed_pairs_teach_one_direction_each(tmp_path):
     text.mkdir()
     for name, line in ("a-b.a", "one"), ("a-b.b", "two"), ("b-a.b", "three"), ("b-a.a", "four"):
         toys.write_lines(text / f"train.{name}", [line] * 30)
+        toys.write_lines(text / f"valid.{name}", [line])
     binarize(text, tmp_path / "bin", ("a", "b"), english=False, vocab_size=50)
     split, settings = Corpus(tmp_path / "bin").split("train"), Settings(("a", "b"), False, 64, (0.5, 0.5))
 

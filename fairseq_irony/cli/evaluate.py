@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from fairseq_irony import pretrained
-from fairseq_irony.atomic import replacing
+from fairseq_irony.atomic import check_replaceable, opens_with, replacing
 from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases, aligned
@@ -54,11 +54,14 @@ def evaluate(
     files += [(to_file, read_texts(to_file, None, "to", "a column named to"))] if to_file else []
     if report:
         compared.check_new(report, [path for path, _ in files])
+        check_replaceable(report, "an earlier report", opens_with("<title>fairseq-irony evaluation</title>"))
     sources, *columns = aligned(files)
     styles = [style.strip() for style in columns.pop()] if to_file else [to] * len(sources)
     if "" in styles:
         raise InputError(f"{to_file or '--to'}: no style is named for the line {sources[styles.index('')][:60]!r}")
     cases, systems = Cases(sources, styles, columns[len(names) :]), dict(zip(names, columns, strict=False))
+    if references and not any(cases.line_references):
+        raise InputError(f"{references[0]}: every line is blank, so there is no reference to score against")
 
     from fairseq_irony.evaluation import baselines, judges, measures, results
     from fairseq_irony.evaluation.metrics import choose, measures_of
