@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def megabytes(pid: int) -> float:

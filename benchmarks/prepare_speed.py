@@ -15,7 +15,7 @@ from plain_chain import plain_chain
 
 from fairseq_irony.corpus.paper_form import ABBREVIATIONS, read_abbreviations
 from fairseq_irony.corpus.steps import Steps
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def cpu_seconds() -> float:

@@ -12,8 +12,8 @@ import plain_transformer as plain
 from timing import measure
 
 from fairseq_irony import pretrained
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text.edits import diff
-from fairseq_irony.text.lines import read_lines
 
 HERE = Path(__file__).parent
 OURS = ["--user-dir", pretrained.PLUGIN, "--task", "dual_style", "--arch", "dual_editor"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from common import run, write_lines
 
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def tweets(path: Path) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text.settings import IRONY
 
 

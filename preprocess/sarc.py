@@ -4,7 +4,7 @@ from pathlib import Path
 
 from common import run, tidy, write_table
 
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text.settings import IRONY
 
 

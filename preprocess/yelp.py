@@ -4,7 +4,7 @@ from pathlib import Path
 
 from common import run, write_lines
 
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def main(raw: Path, out: Path) -> None:

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from fairseq_irony import InputError
-from fairseq_irony.text.lines import LONGEST_LINE, read_lines
-from fairseq_irony.text.tables import open_table
+from fairseq_irony.io.lines import LONGEST_LINE, read_lines
+from fairseq_irony.io.tables import open_table
 
 LINES = ["café ☕", "", "a\u2028b\tc"]
 

@@ -14,13 +14,13 @@ from commands import ENV, assert_refused, irony
 from toys import write_lines
 
 from fairseq_irony import InputError
-from fairseq_irony.corpus.dumps import Dump, Tweet
 from fairseq_irony.corpus.ledger import Ledger
 from fairseq_irony.corpus.paper_form import ABBREVIATIONS, read_abbreviations
 from fairseq_irony.corpus.prepare import prepare
 from fairseq_irony.corpus.screening import Screen, polar_words
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.data.binarize import binarize
+from fairseq_irony.io.dumps import Dump, Tweet
 
 SLOTS = [
     ["this morning", "last night", "on Monday", "after work", "at lunch"],

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fairseq_irony.corpus.copies import key
-from fairseq_irony.text.labelled import read_examples
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.labelled import read_examples
+from fairseq_irony.io.lines import read_lines
 
 Row = tuple[str, str]  # text, label
 

@@ -8,7 +8,7 @@ from transformers import pipeline
 from written_text import FOLDER
 
 from fairseq_irony import Detector, Rewriter
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 

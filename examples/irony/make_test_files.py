@@ -13,7 +13,7 @@ from random import Random
 from make_corpus import Answers
 
 from fairseq_irony.evaluation.edit_score import english_bag
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text.settings import IRONY
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 
 from fairseq_irony.corpus.copies import key
+from fairseq_irony.io.lines import read_lines
+from fairseq_irony.io.tables import read_texts
 from fairseq_irony.text import english, words
 from fairseq_irony.text.edits import diff
-from fairseq_irony.text.lines import read_lines
-from fairseq_irony.text.tables import read_texts
 
 Pair = tuple[str, str]  # literal, ironic
 

@@ -6,7 +6,7 @@ from random import Random
 import written_text as written
 from public_text import Corpora, Pair, is_minimal, view
 
-from fairseq_irony.text.labelled import read_examples
+from fairseq_irony.io.labelled import read_examples
 
 
 @dataclass

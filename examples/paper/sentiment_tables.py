@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
 from fairseq_irony.corpus.copies import key
-from fairseq_irony.text import labelled
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io import labelled
+from fairseq_irony.io.lines import read_lines
 
 
 def main(run: Path) -> None:

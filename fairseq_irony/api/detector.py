@@ -12,7 +12,7 @@ from fairseq_irony.decoding.labeller import Labeller
 from fairseq_irony.decoding.labels import Verdict, text_logits
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.calibration import fit_calibration, fit_threshold
-from fairseq_irony.text import labelled
+from fairseq_irony.io import labelled
 
 
 class Detector(Labeller):

@@ -8,7 +8,7 @@ import torch
 
 from fairseq_irony.checkpoints.guard import load_models
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.lines import check_length
+from fairseq_irony.io.lines import check_length
 
 
 def load(path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import system_names
-from fairseq_irony.text.tables import read_texts
+from fairseq_irony.io.tables import read_texts
 
 Source = Annotated[Path, typer.Option(metavar="FILE", help="The lines that were rewritten.")]
 Outputs = Annotated[

@@ -9,8 +9,8 @@ from fairseq_irony.atomic import replacing
 from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases, aligned
+from fairseq_irony.io.tables import read_texts
 from fairseq_irony.text.settings import IRONY
-from fairseq_irony.text.tables import read_texts
 
 _TOKENIZERS = ("13a", "intl", "char", "zh", "none")  # sacreBLEU's others download or need more packages
 

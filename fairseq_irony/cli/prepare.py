@@ -16,7 +16,7 @@ from fairseq_irony.errors import InputError, Report, stop
 from fairseq_irony.text.settings import IRONY
 
 if TYPE_CHECKING:
-    from fairseq_irony.corpus.dumps import Tweet
+    from fairseq_irony.io.dumps import Tweet
 
 
 def prepare(
@@ -65,8 +65,8 @@ def prepare(
     """Turn raw tweets into a literal and an ironic corpus, for `train`."""
     from fairseq_irony.corpus import paper_form
     from fairseq_irony.corpus import prepare as corpus
-    from fairseq_irony.corpus.dumps import Dump
     from fairseq_irony.corpus.ledger import Ledger, as_table
+    from fairseq_irony.io.dumps import Dump
 
     skipped = frozenset(step.strip() for names in skip or () for step in names.split(","))
     table = paper_form.read_abbreviations(abbreviations or paper_form.ABBREVIATIONS)

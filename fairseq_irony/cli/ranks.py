@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from fairseq_irony.evaluation import ranking
-from fairseq_irony.text.tables import aligned_table
+from fairseq_irony.io.tables import aligned_table
 
 
 def ranks(

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from fairseq_irony.text import tables
-from fairseq_irony.text.lines import read_blocks
+from fairseq_irony.io import tables
+from fairseq_irony.io.lines import read_blocks
 
 _BLOCK = 2048  # rows
 

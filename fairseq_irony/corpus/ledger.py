@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from fairseq_irony.corpus.steps import FILTERS, UNREADABLE
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.tables import as_text
+from fairseq_irony.io.tables import as_text
 
 _SHOWN = 5  # bad rows on standard error
 

@@ -15,8 +15,8 @@ from ekphrasis.classes.exmanager import ExManager
 
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.errors import InputError
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text import words
-from fairseq_irony.text.lines import read_lines
 
 ABBREVIATIONS = Path(__file__).with_name("abbreviations.txt")
 

@@ -17,11 +17,11 @@ from typing import IO, Any, TextIO
 from tqdm import tqdm
 
 from fairseq_irony.atomic import holds_files, replacing_files
-from fairseq_irony.corpus.dumps import Tweet
 from fairseq_irony.corpus.ledger import Ledger
 from fairseq_irony.corpus.screening import Line, screen
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.errors import InputError
+from fairseq_irony.io.dumps import Tweet
 from fairseq_irony.text.settings import IRONY
 
 SUMMARY = "prepare.json"

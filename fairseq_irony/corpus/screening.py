@@ -14,8 +14,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from fairseq_irony.corpus import cleaning, copies
-from fairseq_irony.corpus.dumps import Tweet
 from fairseq_irony.corpus.steps import Steps
+from fairseq_irony.io.dumps import Tweet
 from fairseq_irony.text import words
 
 _CHUNK = 500  # lines

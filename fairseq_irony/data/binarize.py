@@ -15,8 +15,8 @@ from fairseq_irony.atomic import holds_files, replacing_files
 from fairseq_irony.checkpoints import files
 from fairseq_irony.data import corpus, vocabulary
 from fairseq_irony.errors import InputError
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text import words
-from fairseq_irony.text.lines import read_lines
 
 SPLITS = ("train", "valid", "test")
 _TOKENIZER_LINES = 200_000  # from each file

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.labelled import Example, read_class
-from fairseq_irony.text.tables import SUFFIXES
+from fairseq_irony.io.labelled import Example, read_class
+from fairseq_irony.io.tables import SUFFIXES
 
 Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
 _HELD_OUT = 2000  # rows at most, and at most about one in ten

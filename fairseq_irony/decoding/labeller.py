@@ -9,8 +9,8 @@ import torch
 from fairseq_irony.checkpoints.guard import load_models
 from fairseq_irony.decoding.labels import Verdict, classify_texts
 from fairseq_irony.errors import InputError
+from fairseq_irony.io.labelled import label_key
 from fairseq_irony.models.classifier import Classifier
-from fairseq_irony.text.labelled import label_key
 
 
 class Labeller:

@@ -17,6 +17,7 @@ from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.metrics import METRICS, check_direction, choose
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.models.bert_start import start_from_bert
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
@@ -25,7 +26,6 @@ from fairseq_irony.tasks.rewrite_scores import RewriteScores
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
-from fairseq_irony.text.lines import read_lines
 from fairseq_irony.text.settings import Settings, uses_english
 
 logger = logging.getLogger(__name__)

@@ -18,6 +18,7 @@ from fairseq_irony.data.labelled import LabelledDataset, read_split
 from fairseq_irony.data.vocabulary import learn_pieces
 from fairseq_irony.decoding.labels import Verdict, classify_texts
 from fairseq_irony.errors import InputError
+from fairseq_irony.io import labelled
 from fairseq_irony.models.classifier import HEAD, Classifier
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.models.rcnn_roberta import RcnnRoberta
@@ -25,7 +26,6 @@ from fairseq_irony.models.small_classifier import SmallClassifier
 from fairseq_irony.tasks.label_scorer import SCORE_FORMAT
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask, TextTaskConfig
-from fairseq_irony.text import labelled
 from fairseq_irony.text.view import view
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from fairseq_irony.checkpoints import files, guard
 from fairseq_irony.data.datasets import TextDataset
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.lines import check_line
+from fairseq_irony.io.lines import check_line
 
 # These act on the decoder's symbols or on padded lengths, which are not the text that is printed.
 _UNSUPPORTED = (

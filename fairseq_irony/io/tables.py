@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from fairseq_irony.errors import InputError, Report, stop
-from fairseq_irony.text.lines import check_length, name_of, read_lines, suffix_of
+from fairseq_irony.io.lines import check_length, name_of, read_lines, suffix_of
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 HEADER_WITHIN = 20  # lines; those above it are a title

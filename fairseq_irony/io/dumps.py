@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_irony.errors import InputError, Report
-from fairseq_irony.text import tables
-from fairseq_irony.text.labelled import label_key
-from fairseq_irony.text.lines import read_lines, suffix_of
+from fairseq_irony.io import tables
+from fairseq_irony.io.labelled import label_key
+from fairseq_irony.io.lines import read_lines, suffix_of
 
 _TEXT_NAMES = ("full_text", "text", "tweet", "tweet text", "tweet_text", "content", "body", "sentence", "comment")
 _IRONY_NAMES = ("ironic", "sarcastic", "is_ironic", "is_sarcastic", "irony", "sarcasm")

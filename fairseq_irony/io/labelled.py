@@ -8,8 +8,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.lines import read_lines
-from fairseq_irony.text.tables import open_table
+from fairseq_irony.io.lines import read_lines
+from fairseq_irony.io.tables import open_table
 
 MOST_CLASSES = 200
 _is_negative = re.compile(r"not?(\b|_)|non").match
