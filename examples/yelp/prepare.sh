@@ -12,7 +12,7 @@ mkdir -p "$run/test/published"
 awk 1 "$raw"/li2018/sentiment.test.[01] >"$run/test/source"
 awk '{ print FILENAME ~ /0$/ ? "positive" : "negative" }' "$raw"/li2018/sentiment.test.[01] >"$run/test/to"
 for n in 0 1 2 3; do
-    LC_ALL=C awk 1 "$raw/dualrl/reference$n".[01] >"$run/test/reference$n"
+    LC_ALL=C awk 1 "$raw/dualrl/reference$n".[01] | iconv -f GBK -t UTF-8 >"$run/test/reference$n" # for one é
 done
 for folder in "$raw"/dualrl/outputs/*; do
     awk 1 "$folder"/test.[01].tsf >"$run/test/published/$(basename "$folder")"

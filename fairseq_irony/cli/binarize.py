@@ -16,6 +16,7 @@ def binarize(
     like: Annotated[
         Path | None, typer.Option(metavar="CHECKPOINT", help="Use this rewriter's vocabulary, so as to fine-tune it.")
     ] = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Turn plain text into a tokenizer, a dictionary and fairseq's binary files."""
     names = parse_styles(styles)

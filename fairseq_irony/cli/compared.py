@@ -42,11 +42,3 @@ def read_systems(
         raise InputError(f"two systems are named {next(name for name in names if names.count(name) > 1)!r}")
     files = [(path, read_texts(path, output_column, "rewrite", "--output-column")) for path in paths]
     return names, [(source, read_texts(source, column, "text", "--column")), *files]
-
-
-def check_new(path: Path, inputs: Sequence[Path]) -> None:
-    """Before the work, and not after it."""
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise InputError(f"{path}: {'a folder; name a file' if path.is_dir() else 'no such folder'}")
-    if path.exists() and any(path.samefile(other) for other in inputs):
-        raise InputError(f"{path}: this would overwrite an input")

@@ -5,6 +5,7 @@ import typer
 
 from fairseq_irony.cli import options
 from fairseq_irony.cli.stream import Answer, Stream
+from fairseq_irony.io.rows import Unquoted
 
 
 def detect(
@@ -17,13 +18,15 @@ def detect(
     ] = None,
     as_json: options.AsJson = False,
     column: options.Column = None,
+    encoding: options.Encoding = options.ENCODING,
+    out: options.Out = None,
     device: options.Device = None,
     backbone: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The pretrained encoder's folder, in place of a download.")
     ] = None,
 ) -> None:
     """Label each line ironic or literal, and give the probability that it is ironic."""
-    stream = Stream(file, column)
+    stream = Stream(file, column, out)
     from fairseq_irony.api.detector import Detector
 
     detector = Detector.load(model, device, backbone and backbone.absolute())
@@ -32,7 +35,7 @@ def detect(
     def answer(texts: list[str]) -> list[Answer]:
         answers = []
         for text, (label, score, probabilities) in zip(texts, detector.detect(texts, threshold), strict=True):
-            cells = [label, f"{score:.4f}"][-len(columns) :] if text.strip() else []
+            cells = [label, Unquoted(f"{score:.4f}")][-len(columns) :] if text.strip() else []
             values = [label, round(score, 6)][-len(columns) :] if cells else [None] * len(columns)
             record = {"text": text, **dict(zip(columns, values, strict=True))}
             if detector.labels:

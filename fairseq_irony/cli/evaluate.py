@@ -9,6 +9,7 @@ from fairseq_irony.atomic import replacing
 from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases, aligned
+from fairseq_irony.io.output import check_new
 from fairseq_irony.io.tables import read_texts
 from fairseq_irony.text.settings import IRONY
 
@@ -43,6 +44,7 @@ def evaluate(
     output_column: compared.OutputColumn = None,
     reference_column: Annotated[str | None, typer.Option(help="Likewise; by default reference.")] = None,
     device: options.Device = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Score any systems' rewrites side by side, beside a copy and an appending baseline."""
     if tokenize not in _TOKENIZERS:
@@ -53,7 +55,7 @@ def evaluate(
     ]
     files += [(to_file, read_texts(to_file, None, "to", "a column named to"))] if to_file else []
     if report:
-        compared.check_new(report, [path for path, _ in files])
+        check_new(report, [path for path, _ in files])
     sources, *columns = aligned(files)
     styles = [style.strip() for style in columns.pop()] if to_file else [to] * len(sources)
     if "" in styles:

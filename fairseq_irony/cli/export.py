@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony.cli import options
 from fairseq_irony.errors import InputError
 
 
@@ -17,6 +18,7 @@ def export(
     fit_threshold: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Store the threshold that best splits this held-out table.")
     ] = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Copy a checkpoint for sharing, without its optimiser state or this machine's paths."""
     if calibrate and fit_threshold:

@@ -1,27 +1,24 @@
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from tqdm import tqdm
 
 from fairseq_irony.atomic import replacing
 from fairseq_irony.cli import options
 from fairseq_irony.corpus.steps import CHANGES, FILTERS, Steps
-from fairseq_irony.errors import InputError, Report, stop
+from fairseq_irony.errors import InputError, stop
+from fairseq_irony.io.dumps import Dump
+from fairseq_irony.io.output import check_new
 from fairseq_irony.text.settings import IRONY
-
-if TYPE_CHECKING:
-    from fairseq_irony.io.dumps import Tweet
 
 
 def prepare(
     raw: Annotated[
-        list[Path], typer.Argument(metavar="RAW...", help="Text, CSV, TSV or JSON lines, plain or gzipped.")
+        list[Path], typer.Argument(metavar="RAW...", help="Text, tables, or dumps of Twitter, Mastodon or Reddit.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     column: Annotated[
@@ -61,29 +58,24 @@ def prepare(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a corpus that DIR holds.")] = False,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default one for each core.")] = None,
     device: options.Device = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Turn raw tweets into a literal and an ironic corpus, for `train`."""
     from fairseq_irony.corpus import paper_form
     from fairseq_irony.corpus import prepare as corpus
     from fairseq_irony.corpus.ledger import Ledger, as_table
-    from fairseq_irony.io.dumps import Dump
 
     skipped = frozenset(step.strip() for names in skip or () for step in names.split(","))
     table = paper_form.read_abbreviations(abbreviations or paper_form.ABBREVIATIONS)
     steps = Steps(skipped, min_words, max_words, rare_below, max_rare, polarity, threshold, normalised, table)
     corpus.check_out(out, overwrite)
-    for path in [*raw, *(exclude or ()), *([] if model == "small" else [Path(model)])]:
+    inputs = [*raw, *(exclude or ()), *filter(None, [abbreviations]), *([] if model == "small" else [Path(model)])]
+    for path in inputs:
         if path.stat() and path.is_dir():  # a missing file must not stop the run after an hour
             raise InputError(f"{path}: a folder; name its files")
-        if rejected and rejected.exists() and rejected.samefile(path):
-            raise InputError(f"{rejected}: --rejected would overwrite an input")
-
-    def read(paths: list[Path], column: str | None, labels: str | None, report: Report) -> Iterator["Tweet"]:
-        for path in paths:
-            dump = Dump(path, column, labels, report)
-            if dump.table:
-                tqdm.write(dump.description, sys.stderr)
-            yield from dump
+    out.parent.mkdir(parents=True, exist_ok=True)
+    if rejected:
+        check_new(rejected, inputs)
 
     @cache
     def detector() -> corpus.Classifier:
@@ -92,10 +84,10 @@ def prepare(
         return Detector.load(model, device).probability
 
     with ExitStack() as stack:
-        out.parent.mkdir(parents=True, exist_ok=True)
         listing = rejected and stack.enter_context(replacing(rejected)).open("w", encoding="utf-8", newline="")
         ledger = Ledger(stack.enter_context(listing) if listing else None)
-        tweets, excluded = read(raw, column, label_column, ledger.report), read(exclude or [], None, None, stop)
+        tweets = (tweet for path in raw for tweet in Dump(path, column, label_column, ledger.report))
+        excluded = (tweet for path in exclude or () for tweet in Dump(path, None, None, stop, labelled=False))
         summary = corpus.prepare(
             tweets, out, steps, lambda texts: detector()(texts), ledger, excluded, workers or _cores()
         )

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony.cli import options
 from fairseq_irony.evaluation import ranking
 from fairseq_irony.io.tables import aligned_table
 
@@ -12,6 +13,7 @@ def ranks(
     sheets: Annotated[list[Path], typer.Argument(metavar="SHEET...", help="Filled sheets, one for each rater.")],
     key: Annotated[Path, typer.Option(metavar="FILE", help="The key that `sheet` wrote.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Turn filled ranking sheets into each system's mean rank, and the raters' agreement."""
     rows = ranking.read_key(key)

@@ -20,10 +20,12 @@ def rewrite(
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
     as_json: options.AsJson = False,
     column: options.Column = None,
+    encoding: options.Encoding = options.ENCODING,
+    out: options.Out = None,
     device: options.Device = None,
 ) -> None:
     """Rewrite each line into the other style."""
-    stream = Stream(file, column)
+    stream = Stream(file, column, out, _not_prose)
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
@@ -39,3 +41,8 @@ def rewrite(
         return answers
 
     stream.write(answer, ["rewrite", *(f"rewrite_{rank}" for rank in range(2, nbest + 1))], as_json)
+
+
+def _not_prose(line: str) -> Answer:
+    record = {"source": line, "rewrite": line, "candidates": [{"text": line, "score": 0.0}], "reason": "not prose"}
+    return Answer([line], record)

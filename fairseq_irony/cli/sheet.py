@@ -3,10 +3,12 @@ from typing import Annotated
 
 import typer
 
-from fairseq_irony.cli import compared
+from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation import ranking
 from fairseq_irony.evaluation.cases import aligned
+from fairseq_irony.io.output import check_new
+from fairseq_irony.io.tables import JSON_SUFFIXES
 
 
 def sheet(
@@ -18,6 +20,7 @@ def sheet(
     seed: Annotated[int, typer.Option(help="For the sample and its order.")] = 1,
     column: compared.SourceColumn = None,
     output_column: compared.OutputColumn = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Write a blind, shuffled sheet on which people rank the systems' rewrites."""
     names, files = compared.read_systems(source, outputs, column, output_column)
@@ -26,9 +29,11 @@ def sheet(
     headers = [name.strip().lower() for name in aspects.split(",")]
     if not all(map(str.isidentifier, headers)) or len({"id", "item", "source", "rewrite", *headers}) < 4 + len(headers):
         raise InputError(f"--aspects takes different words, as in formality,content, not {aspects!r}")
+    if out.suffix.lower() in (*JSON_SUFFIXES, ".xlsx", ".gz"):
+        raise InputError(f"{out}: a sheet is a .csv or .tsv file, which raters may save as .xlsx")
     key = out.with_name(f"{out.stem}.key.json")
     for path in out, key:
-        compared.check_new(path, [])
+        check_new(path, [])
         if path.exists():  # it may hold hours of ranking
             raise InputError(f"{path}: exists already; choose another --out")
     sources, *columns = aligned(files)

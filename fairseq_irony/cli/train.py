@@ -22,6 +22,7 @@ def train(
     ] = None,
     text_rules: options.TextRules = "auto",
     vocab_size: options.VocabSize = options.VOCAB_SIZE,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Train a rewriter on plain text, ending in RUN/model.pt."""
     names = parse_styles(styles)

@@ -1,15 +1,13 @@
 """The account of a `prepare` run: how many lines each step dropped, and which."""
 
 import csv
-import sys
 from collections import Counter
 from typing import Any, TextIO
 
-from tqdm import tqdm
-
 from fairseq_irony.corpus.steps import FILTERS, UNREADABLE
 from fairseq_irony.errors import InputError
-from fairseq_irony.io.tables import as_text
+from fairseq_irony.io.notes import note
+from fairseq_irony.io.rows import as_text
 
 _SHOWN = 5  # bad rows on standard error
 
@@ -30,7 +28,13 @@ class Ledger:
         where, _, cause = str(error).partition(": ")
         self.drop(UNREADABLE, where, cause)
         if self.dropped[UNREADABLE] <= _SHOWN:
-            tqdm.write(f"skipped {error}", sys.stderr)
+            note(f"skipped {error}")
+
+    def why_none_is_left(self) -> str:
+        """The steps that dropped the most."""
+        worst = ", ".join(f"{step} dropped {count:,}" for step, count in self.dropped.most_common(3))
+        hint = "; --skip STEP switches one off" if self.dropped.keys() & FILTERS else ""
+        return worst + hint or "the input holds no text"
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -33,7 +33,7 @@ _MOST_RUNS = 5  # in a word; each doubles the spellings to try
 def read_abbreviations(path: Path) -> dict[str, str]:
     """Each line is an abbreviation, a tab or space, and what it stands for. The first entry for a word counts."""
     table: dict[str, str] = {}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, encoding="utf-8" if path == ABBREVIATIONS else None), 1):
         if line.strip() and not line.startswith(("#", "$")):
             if not (entry := re.fullmatch(r"([^\s,;=]+)[\s,;=]+(.+)", line.strip().lower())):
                 raise InputError(f"{path}, line {number}: not an abbreviation followed by its meaning")

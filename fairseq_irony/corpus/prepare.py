@@ -54,8 +54,7 @@ def prepare(
         blocks = _labelled(_unspool(spool, count), common, steps, classify, ledger)
         _write_splits(blocks, scratch, max(20, count // _HELD_OUT), steps, ledger)
         if not ledger.kept:
-            worst = "".join(f": {step} dropped {n:,} (see --skip)" for step, n in ledger.dropped.most_common(1))
-            raise InputError(f"no line is left{worst or ': the input is empty'}")
+            raise InputError(f"no line is left: {ledger.why_none_is_left()}")
         summary = ledger.summary()
         (scratch / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     return summary

@@ -14,7 +14,8 @@ from typing import Any
 
 from fairseq_irony.atomic import replacing
 from fairseq_irony.errors import InputError
-from fairseq_irony.io.tables import as_text, open_table
+from fairseq_irony.io.rows import as_text
+from fairseq_irony.io.tables import open_table
 
 ASPECTS = ("irony", "sentiment", "content")
 Key = dict[str, Any]  # "aspects", and "rows": for each id, its "line" and the "systems" that wrote its rewrite

@@ -1,23 +1,24 @@
-"""Reading a dump of tweets in whichever shape it has: lines, a table with or without a header, or JSON lines."""
+"""Reading a dump of posts in whichever shape it has: lines, a table with or without a header, or a platform's JSON."""
 
-import json
-import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_irony.errors import InputError, Report
 from fairseq_irony.io import tables
-from fairseq_irony.io.labelled import label_key
-from fairseq_irony.io.lines import read_lines, suffix_of
+from fairseq_irony.io.delimited import Delimited
+from fairseq_irony.io.dump_columns import choose_text
+from fairseq_irony.io.dump_labels import choose_labels, is_ironic
+from fairseq_irony.io.grid import Grid
+from fairseq_irony.io.json_table import MISSING, as_cell, find_field
+from fairseq_irony.io.lines import check_length
+from fairseq_irony.io.notes import note
+from fairseq_irony.io.posts import TEXT_NAMES, Post, find_posts, plain_text
+from fairseq_irony.io.rows import Row
+from fairseq_irony.io.source import suffix_of
 
-_TEXT_NAMES = ("full_text", "text", "tweet", "tweet text", "tweet_text", "content", "body", "sentence", "comment")
-_IRONY_NAMES = ("ironic", "sarcastic", "is_ironic", "is_sarcastic", "irony", "sarcasm")
-_SAYS_IRONIC = re.compile(r"iron(y|ic)|sarcas(m|tic)")
-_SAYS_LITERAL = re.compile(r"literal|(not?|non)[ _-]?(iron(y|ic)|sarcas(m|tic))")
-_YES, _NO = re.compile(r"1|true|yes"), re.compile(r"0|false|no|regular")
+_PATIENCE = 100  # JSON objects with no text, at a file's start, after which it is refused
 
 
 class Tweet(NamedTuple):
@@ -27,85 +28,94 @@ class Tweet(NamedTuple):
 
 
 class Dump:
-    def __init__(self, path: Path, column: str | None, label_column: str | None, report: Report) -> None:
-        self.path, self.report = path, report
-        self.lines = read_lines(path, report)
-        head = list(islice(self.lines, tables.HEADER_WITHIN))
-        self.lines = chain(head, self.lines)
-        column = column or _text_column(head, path)
-        self.table = tables.table_of(self.lines, str(path), column, "--column", report) if column else None
-        if label_column and not self.table:
-            raise InputError(f"{path}: read as plain lines, so it has no --label-column; name the text's --column")
-        self.label_column = label_column or (_label_column(head, self.table) if self.table else None)
-        if self.label_column and isinstance(self.table, tables.Delimited):
-            self.table.index_of(self.label_column, "--label-column")
-        self.description = f"{path}: " + (f"text in column {column}" if column else "a text on each line")
-        self.description += f", labels in column {self.label_column}" if self.label_column else ""
+    def __init__(
+        self, path: Path, column: str | None, label_column: str | None, report: Report, labelled: bool = True
+    ) -> None:
+        """A column that is not named is chosen, and for labels only if `labelled`."""
+        self.path, self.column, self.label_column, self.report = path, column, label_column, report
+        self._is_label_named, self._labelled = bool(label_column), labelled
+        self._judged: set[str] = set()  # the JSON fields that have been considered for labels
+        self.table = tables.table_of(path, [column] if column else TEXT_NAMES, report)
 
     def __iter__(self) -> Iterator[Tweet]:
         """The rows that have a text."""
-        if not self.table:
-            ironic = {".ironic": True, ".literal": False}.get(suffix_of(self.path))
-            for number, line in enumerate(self.lines, 1):
-                if line.strip():
-                    yield Tweet(line, ironic, f"{self.path}, line {number}")
-            return
-        for row, text in self.table:
+        by_name = {".ironic": True, ".literal": False}.get(suffix_of(self.path))
+        for text, label, where in self._cells(self.table) if isinstance(self.table, Grid) else self._posts():
             try:
+                check_length(text, where)
                 if text.strip():
-                    label = self.table.cell(row, self.label_column, "--label-column") if self.label_column else ""
-                    yield Tweet(text, _is_ironic(label, self.table.where), self.table.where)
+                    yield Tweet(text, is_ironic(label, where) if label.strip() else by_name, where)
             except InputError as error:
                 self.report(error)
 
+    # These yield each text, its label or "", and its place.
 
-def _is_ironic(label: str, where: str) -> bool | None:
-    """None for an empty cell, which leaves the line to the classifier."""
-    word = label_key(label)
-    for answer, patterns in (True, (_YES, _SAYS_IRONIC)), (False, (_NO, _SAYS_LITERAL)):
-        if any(pattern.fullmatch(word) for pattern in patterns):
-            return answer
-    if word:
-        raise InputError(f"{where}: unknown label {label!r}; use ironic and literal, or 1 and 0")
-    return None
+    def _cells(self, grid: Grid) -> Iterator[tuple[str, str, str]]:
+        column = self.column or choose_text(grid)
+        if not column and self.label_column:
+            raise InputError(f"{self.path}: read as plain lines, so it has no --label-column; name the text's --column")
+        if not column and isinstance(grid, Delimited):
+            if suffix_of(self.path) not in tables.SUFFIXES:
+                for number, line in enumerate(grid.lines, 1):
+                    yield line.rstrip("\r\n"), "", f"{self.path}, line {number}"
+                return
+            grid.keep_lines_whole()
+        grid.select(column or "1", "--column")
+        note(f"{self.path}: " + (f"text in column {column}" if column else "each line is one text; or give --column"))
+        if self.label_column:
+            grid.index_of(self.label_column, "--label-column")
+        elif self._labelled:
+            self.label_column = choose_labels(_other_columns(grid), grid.name, flags_count=True)
+        for row, text in grid:
+            label = grid.cell(row, self.label_column, "--label-column") if self.label_column else ""
+            yield plain_text(text, grid.column), label, grid.where
+
+    def _posts(self) -> Iterator[tuple[str, str, str]]:
+        early: list[InputError] | None = []  # until one post has been read, the fault may be the whole file's
+        for row in self.table.rows():
+            where = self.table.place(row)
+            for post, field in find_posts(row.cells, self.column, where):
+                try:
+                    found = self._text(post, field, where), self._label(row._replace(cells=post), field), where
+                except InputError as error:
+                    (self.report if early is None else early.append)(error)
+                    if early and len(early) >= _PATIENCE:
+                        raise early[0] from None
+                    continue
+                for fault in early or ():
+                    self.report(fault)
+                early = None
+                yield found
+        if early:
+            raise early[0]
+
+    def _text(self, post: Post, field: str | None, where: str) -> str:
+        if not field:
+            wanted = f"a text named {self.column!r}" if self.column else "a usual one for text"
+            raise InputError(f"{where}: none of the fields {str(list(post))[:200]} is {wanted}; name it with --column")
+        text = plain_text(as_cell(find_field(post, field, where)) or "", field)
+        return f"RT {text}" if text and isinstance(post.get("reblog"), dict) else text  # Mastodon's retweet
+
+    def _label(self, row: Row, text_field: str | None) -> str:
+        if self._labelled and not self.label_column and (new := row.cells.keys() - self._judged - {text_field}):
+            filled = {name: row.cells[name] for name in sorted(new) if row.cells[name] not in (None, "")}
+            self._judged |= filled.keys()
+            self.label_column = choose_labels(_single_values(filled), self.table.name, flags_count=False)
+        if not self.label_column:
+            return ""
+        if not self._is_label_named and find_field(row.cells, self.label_column, self.table.place(row)) is MISSING:
+            return ""
+        return self.table.cell(row, self.label_column, "--label-column")
 
 
-def _fields(head: list[str]) -> list[str]:
-    """The names in the first JSON object that can be read."""
-    for line in head:
-        with suppress(ValueError, TypeError, RecursionError):
-            return [name.lower() for name in dict(json.loads(line))]
-    return []
+def _other_columns(grid: Grid) -> dict[str, list[str]]:
+    """The first cells of each column but the text's."""
+    rows = [grid.header, *(row.cells[: len(grid.header)] for row in grid.sample[grid.first :])]
+    columns = enumerate(zip_longest(*rows, fillvalue=""))
+    return {name.strip(): cells for index, (name, *cells) in columns if index != grid.index and name.strip()}
 
 
-def _text_column(head: list[str], path: Path) -> str | None:
-    """A column with a usual name for tweets, or else the one with most words. None if the file is no table."""
-    if tables.is_json(head, str(path)) and any(map(str.strip, head)):
-        if not _fields(head):
-            raise InputError(f"{path}: not JSON lines, which hold an object on each line")
-        if name := next((name for name in _TEXT_NAMES if name in _fields(head)), None):
-            return name
-        raise InputError(f"{path}: none of the fields {_fields(head)} is a usual one for text; name it with --column")
-    delimiter = tables.find_delimiter(head, str(path))
-    is_table = suffix_of(path) in tables.SUFFIXES
-    for separator in ",\t;|" if is_table else "\t" * (delimiter == "\t"):
-        for line in head:
-            cells = [cell.strip().lower() for cell in tables.split_cells(line, separator)]
-            if (name := next((name for name in _TEXT_NAMES if name in cells), None)) and max(map(len, cells)) < 40:
-                return name
-    if not delimiter or not (is_table or delimiter == "\t"):
-        return None
-    columns = zip_longest(*(tables.split_cells(line, delimiter) for line in head), fillvalue="")
-    words = [len(re.findall(r"[^\W\d]+(?: |$)", " ".join(column))) for column in columns]
-    return str(words.index(max(words)) + 1)
-
-
-def _label_column(head: list[str], table: tables.Table) -> str | None:
-    """Only a column whose name or values say that it is about irony: 0 and 1 may as well be sentiment."""
-    names = [name.strip().lower() for name in table.header] if isinstance(table, tables.Delimited) else _fields(head)
-    if named := next((name for name in _IRONY_NAMES if name in names), None):
-        return named
-    says = re.compile(
-        rf'(^|[,;:|\t]) *"?({_SAYS_IRONIC.pattern}|{_SAYS_LITERAL.pattern})"? *($|[,;|\t}}])', re.IGNORECASE
-    )
-    return "label" if "label" in names and any(map(says.search, head)) else None
+def _single_values(post: Post) -> dict[str, list[str]]:
+    """Its own, and those of the objects directly inside it, as columns of one cell."""
+    inner = {f"{a}.{b}": item for a, value in post.items() if isinstance(value, dict) for b, item in value.items()}
+    return {name: [as_cell(value) or ""] for name, value in (post | inner).items() if isinstance(value, str | bool)}

@@ -1,97 +1,62 @@
 """Reading lines of text as a stream."""
 
-import codecs
-import gzip
 import io
 import re
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import Any
-
-import webencodings
 
 from fairseq_irony.errors import InputError, Report, stop
+from fairseq_irony.io.source import ENCODING_HINT, Source
 
-LONGEST_LINE = 100_000  # characters
-_BLOCK = 1 << 18  # bytes
-_unreadable = re.compile("[\0\ud800-\udfff]").search
-_WINDOWS = "fairseq_irony.windows-1252"
-
-
-def _as_windows_1252(error: Any) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are Windows-1252, unless they come in a run, as other scripts' legacy encodings do."""
-    near = error.object[max(0, error.start - 3) : error.start + 4]
-    encoding = "ascii" if re.search(rb"[\xa1-\xff]{4}|[\x81-\x84][\xa1-\xff][\x81-\x84]", near) else "cp1252"
-    if error.encoding != "utf-8":
-        raise error
-    return error.object[error.start : error.end].decode(encoding, "surrogateescape"), error.end
+LONGEST_LINE = 100_000  # characters in a text
+LONGEST_ROW = 10_000_000  # characters in a table's line or a JSON object, such as a page of tweets
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-codecs.register_error(_WINDOWS, _as_windows_1252)
+def check_length(line: str, where: str, limit: int = LONGEST_LINE) -> None:
+    if len(line) > limit:
+        raise InputError(f"{where}: longer than the limit of {limit:,} characters")
 
 
-def name_of(path: Path | None) -> str:
-    return str(path) if path else "standard input"
+def check_line(line: str, where: str, limit: int = LONGEST_LINE) -> None:
+    if "\0" in line:  # as a binary file does, and UTF-16 without its mark
+        raise InputError(f"{where}: not UTF-8 text (it holds a NUL); {ENCODING_HINT}")
+    check_length(line, where, limit)
+    if SURROGATE.search(line):
+        raise InputError(f"{where}: not UTF-8 text; save it as UTF-8")
 
 
-def suffix_of(path: Path) -> str:
-    """In lower case, and that of the contents for a gzipped file."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def typed_blocks(source: Source, report: Report, limit: int) -> Iterator[list[str]]:
+    """Lines with their LF, CRLF or CR, as many at a time as have arrived.
 
-
-def check_length(line: str, where: str) -> None:
-    if len(line) > LONGEST_LINE:
-        raise InputError(f"{where}: longer than the limit of {LONGEST_LINE:,} characters")
-
-
-def check_line(line: str, where: str) -> None:
-    check_length(line, where)
-    if _unreadable(line):
-        raise InputError(f"{where}: not UTF-8 text" + (" (it holds a NUL)" if "\0" in line else "; save it as UTF-8"))
-
-
-def read_blocks(path: Path | None, report: Report = stop) -> Iterator[list[str]]:
-    """The lines of a file, plain or gzipped, or of standard input, as many at a time as have arrived.
-
-    The text is UTF-8, Windows-1252, or what its byte-order mark says. A line ends at LF, CRLF or CR. One that
-    cannot be read is reported, and comes as a blank if `report` returns.
+    One that cannot be read is reported, and comes as a blank if `report` returns.
     """
-    name, count, rest = name_of(path), 0, ""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    with _open(path) as file:
-        try:
-            chunks, _ = webencodings.iter_decode(iter(lambda: file.read1(_BLOCK), b""), "utf-8", _WINDOWS)
-            for chunk in chain(chunks, [None]):
-                *lines, rest = (rest + newlines.decode(chunk or "", final=chunk is None)).split("\n")
-                if chunk is None and rest:
-                    lines.append(rest)
-                for index, line in enumerate(lines):
-                    try:
-                        check_line(line, f"{name}, line {count + index + 1}")
-                    except InputError as error:
-                        report(error)
-                        lines[index] = ""
-                count += len(lines)
-                if report is stop:  # without waiting for the end of an endless line
-                    check_line(rest, f"{name}, line {count + 1}")
-                rest = rest[: LONGEST_LINE + 1]
-                if lines:
-                    yield lines
-        except UnicodeDecodeError as error:
-            raise InputError(f"{name}, after line {count}: damaged {error.encoding} text") from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(f"{name}, after line {count}: damaged or incomplete gzip data") from None
+    count, rest = 0, ""
+    for chunk in chain(source.chunks, [None]):
+        first, *others = io.StringIO(chunk or "", newline="").readlines() or [""]
+        lines = [rest + first, *others]
+        is_whole = lines[-1].endswith(("\n", "\r")) or (chunk is None and rest)
+        rest = "" if is_whole else lines.pop()[: limit + 1]
+        for index, line in enumerate(lines):
+            try:
+                check_line(line.rstrip("\r\n"), f"{source.name}, line {count + index + 1}", limit)
+            except InputError as error:
+                report(error)
+                lines[index] = "\n"
+        count += len(lines)
+        if report is stop and len(rest) > limit:  # without waiting for the end of an endless line
+            check_line(rest, f"{source.name}, line {count + 1}", limit)
+        if lines:
+            yield lines
 
 
-def read_lines(path: Path | None, report: Report = stop) -> Iterator[str]:
-    return chain.from_iterable(read_blocks(path, report))
+def read_blocks(path: Path | None, report: Report = stop, encoding: str | None = None) -> Iterator[list[str]]:
+    """The lines of a file, plain or gzipped, or of standard input, as many at a time as have arrived."""
+    blocks = typed_blocks(Source(path, encoding), report, LONGEST_LINE)
+    return ([line.rstrip("\r\n") for line in lines] for lines in blocks)
 
 
-def _open(path: Path | None) -> Any:
-    if not path:
-        return nullcontext(sys.stdin.buffer)
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+def read_lines(path: Path | None, report: Report = stop, encoding: str | None = None) -> Iterator[str]:
+    """`encoding` is for a file whose format fixes it, so that --encoding has no say."""
+    return chain.from_iterable(read_blocks(path, report, encoding))

@@ -19,6 +19,7 @@ from fairseq_irony.data.vocabulary import learn_pieces
 from fairseq_irony.decoding.labels import Verdict, classify_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import labelled
+from fairseq_irony.io.source import reading_as
 from fairseq_irony.models.classifier import HEAD, Classifier
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.models.rcnn_roberta import RcnnRoberta
@@ -39,6 +40,7 @@ class TextClassificationConfig(TextTaskConfig):
     )
     text_column: str = field(default="text", metadata={"help": "the column or field that holds the text"})
     label_column: str = field(default="label", metadata={"help": "the one that holds its label or score"})
+    encoding: str = field(default="utf-8", metadata={"help": "of each file with no byte-order mark"})
     labels: Optional[str] = field(
         default=None, metadata={"help": "the classes, as A,B,...; of two, the positive is last (default: the data's)"}
     )
@@ -116,11 +118,12 @@ class TextClassificationTask(TextTask):
         if not self.cfg.data:
             raise InputError("name the table or its folder, as the first argument")
         data = Path(self.cfg.data)
-        # To a trained model, a single table is something to score, whatever the split is called.
-        if self._trained and data.is_file():
-            return self._read(data)
         named = labelled.parse_classes(self.cfg.labels) if self.cfg.labels else []
-        return read_split(data, split, self._read, self.labels or named)
+        with reading_as(self.cfg.encoding):
+            # To a trained model, a single table is something to score, whatever the split is called.
+            if self._trained and data.is_file():
+                return self._read(data)
+            return read_split(data, split, self._read, self.labels or named)
 
     def class_counts(self) -> torch.Tensor:
         indices = labelled.class_indices(self.examples("train"), self.labels)

@@ -1,1 +1,1 @@
-"""Reading files, words and their spans, and edits between two texts. Nothing here imports torch."""
+"""Words and their spans, and edits between two texts. Nothing here imports torch."""

@@ -1,0 +1,105 @@
+"""CSV and TSV: reading rows, and writing them back as they were typed, with more cells."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from itertools import chain, islice, tee
+from typing import TextIO
+
+from fairseq_irony.errors import InputError, Report
+from fairseq_irony.io import records
+from fairseq_irony.io.grid import SAMPLE, Grid
+from fairseq_irony.io.lines import LONGEST_ROW, check_length, typed_blocks
+from fairseq_irony.io.notes import warn
+from fairseq_irony.io.records import NO_SEPARATOR, Misquoted
+from fairseq_irony.io.rows import Answered, Row, as_text, unused_names
+from fairseq_irony.io.source import Source
+
+
+def joined(cells: Iterable[str], separator: str) -> str:
+    """One row, quoted where it must be, without a line end."""
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
+
+
+class Delimited(Grid):
+    def __init__(self, source: Source, names: Sequence[str], report: Report) -> None:
+        """The header, if there is one, is expected to hold one of `names`."""
+        super().__init__(source.name, report)
+        self.source = source
+        (self.lines,) = tee(chain.from_iterable(typed_blocks(source, report, LONGEST_ROW)), 1)  # so that it copies
+        self._warned: set[str] = set()
+        samples = {separator: self._sample(separator) for separator in records.separators(source.suffix)}
+        self.separator = records.find_separator(samples, names)
+        self.sample = samples[self.separator]
+        self.suffix = ".tsv" if self.separator == "\t" else ".csv"
+
+    def _sample(self, separator: str) -> list[Row]:
+        return list(islice(records.read_records(copy(self.lines), separator), SAMPLE))
+
+    def keep_lines_whole(self) -> None:
+        """Make it a table of one column."""
+        self.separator, self.sample = NO_SEPARATOR, self._sample(NO_SEPARATOR)
+        self.suffix = ".csv" if self.source.suffix == ".csv" else ".tsv"
+
+    def select(self, column: str, option: str) -> None:
+        super().select(column, option)
+        if len(self.header) == 1:
+            self.keep_lines_whole()
+            super().select(column, option)
+
+    def _records(self) -> Iterator[Row]:
+        return records.read_records(self.lines, self.separator)
+
+    def _fitted(self, row: Row) -> Row:
+        cells, width, where = row.cells, len(self.header), self.place(row)
+        if isinstance(cells, Misquoted):
+            check_length(max(cells, key=len), where)
+            if self.separator not in ("\t", NO_SEPARATOR) or len(cells) != width:
+                raise InputError(f"{where}: a cell that starts with a quote must end with one, and double any inside")
+        lines = row.typed.rstrip("\r\n").split("\n")
+        if (width > 1 or not self.headed) and records.could_be_rows(lines, self.separator, width):
+            self._warn_once("merged", f"{where}: a quoted cell runs on, so {len(lines)} lines are read as one row")
+        if len(cells) != width and any(cells):
+            cause = f"{where}: {len(cells)} cell{'s' * (len(cells) > 1)} in a table of {width} columns"
+            if any(cells[width:]) or len(cells) <= self.index:
+                raise InputError(f"{cause}; quote any cell that holds {self.separator!r} or a line break")
+            self._warn_once("ragged", f"{cause}; in such rows, the last cells are taken to be empty")
+        return row._replace(cells=[*cells, *[""] * width][:width])
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            warn(message)
+
+    def write(self, out: TextIO, columns: Sequence[str], answered: Answered) -> None:
+        out.writelines(row.typed for row in self.title)
+        if self.header_row:
+            out.write(self._extended(self.header_row, unused_names(columns, self.header)))
+        for row, cells in answered:
+            out.write(row.before + self._extended(row, list(map(as_text, cells))))
+        out.write(self.tail)
+
+    def _extended(self, row: Row, added: list[str]) -> str:
+        """The row as it was typed, unless other programs would then find the new cells in the wrong column."""
+        separator = self.separator if self.separator != NO_SEPARATOR else records.separators(self.suffix)[0]
+        typed = row.typed.rstrip("\r\n")
+        end = row.typed[len(typed) :] or "\n"
+        if separator == "\t" and typed.split("\t") == row.cells:  # with no quoting, so the new cells get none
+            return "\t".join([typed, *added]) + end
+        if _stripped(_standard_cells(typed, separator)) == _stripped(row.cells):
+            return typed + joined(["", *added], separator) + end
+        return joined([*row.cells, *added], separator) + end
+
+
+def _standard_cells(typed: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([typed], delimiter=separator, strict=True))
+    except csv.Error:
+        return []
+
+
+def _stripped(cells: Iterable[str]) -> list[str]:
+    return [cell.lstrip(" ") for cell in cells]
