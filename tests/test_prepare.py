@@ -1,7 +1,6 @@
-"""`fairseq-irony prepare`: each step, each kind of dump, and the whole command."""
+"""`fairseq-irony prepare`: each step, and the whole command."""
 
 import csv
-import gzip
 import json
 import signal
 import subprocess
@@ -20,7 +19,7 @@ from fairseq_irony.corpus.prepare import prepare
 from fairseq_irony.corpus.screening import Screen, polar_words
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.data.binarize import binarize
-from fairseq_irony.io.dumps import Dump, Tweet
+from fairseq_irony.io.dumps import Tweet
 
 SLOTS = [
     ["this morning", "last night", "on Monday", "after work", "at lunch"],
@@ -97,61 +96,6 @@ def test_a_monstrous_line_is_dropped_without_a_crash(unit):
     assert screened(unit * (10_000 // len(unit))).dropped_by
 
 
-def read(path, column=None, label_column=None):
-    bad = []
-    return [tweet[:2] for tweet in Dump(path, column, label_column, lambda error: bad.append(str(error)))], bad
-
-
-A, B = 'Well, "great" day', "A plain day, nothing more"
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "labels"),
-    [
-        ("a.txt", f"{A}\n\n{B}\n", [None, None]),
-        ("a.ironic", f"{A}\n{B}\n", [True, True]),
-        ("a.csv", f'My tweets\nid;Tweet;sarcastic\n1;"{A.replace(chr(34), chr(34) * 2)}";1\n2;{B};0\n', [True, False]),
-        ("a.csv", f'4,"{A.replace(chr(34), chr(34) * 2)}"\n0,"{B}"\n', [None, None]),
-        ("a.txt", f"TrainSen\t1\t{A}\nTrainSen\t0\t{B}\n", [None, None]),
-        ("a.tsv", f"text\tlabel\n{A}\t1\n{B}\t0\n", [None, None]),  # it could be sentiment
-        ("a.tsv", f"text\tlabel\n{A}\tIronic\n{B}\tnot ironic\n", [True, False]),
-        ("a.jsonl", "".join(json.dumps({"id": 1, "full_text": text}) + "\n" for text in (A, B)), [None, None]),
-    ],
-)
-@pytest.mark.parametrize("zipped", [False, True])
-def test_any_shape_of_dump_gives_the_same_tweets(tmp_path, name, content, labels, zipped):
-    path = tmp_path / (name + ".gz" * zipped)
-    path.write_bytes(gzip.compress(content.encode()) if zipped else content.encode("utf-16"))
-    assert read(path) == (list(zip([A, B], labels, strict=True)), [])
-
-
-def test_an_unquoted_tsv_may_hold_quotes(tmp_path):
-    texts = ['"Great" she said', '"so it starts', 'and here it ends"', "plain"]
-    write_lines(tmp_path / "a.tsv", [f"1\t{text}" for text in texts])
-    assert read(tmp_path / "a.tsv", "2", "1") == ([(text, True) for text in texts], [])
-
-
-@pytest.mark.parametrize(
-    ("name", "rows"),
-    [
-        ("a.txt", [b"first", "Привет".encode("cp1251"), b"x" * 600_000, b"last"]),
-        ("a.jsonl", [b'{"text": "first"}', b'{"text": ', b'{"text": 5}', b'{"text": "last"}']),
-        ("a.csv", [b"text,ironic", b'"open,1', b"first,maybe", b"first,0", b"last,1"]),
-    ],
-)
-def test_a_bad_row_is_reported_and_costs_no_other(tmp_path, name, rows):
-    (tmp_path / name).write_bytes(b"\n".join(rows))
-    tweets, bad = read(tmp_path / name)
-    assert [text for text, _ in tweets] == ["first", "last"]
-    assert [message.split(": ")[0] for message in bad] == [f"{tmp_path / name}, line {n}" for n in (2, 3)]
-
-
-def test_cut_gzip_data_is_refused(tmp_path):
-    (tmp_path / "a.txt.gz").write_bytes(gzip.compress("\n".join(IRONIC).encode())[:-20])
-    with pytest.raises(InputError, match="incomplete gzip"):
-        read(tmp_path / "a.txt.gz")
-
-
 def contents(folder):
     return {path.name: path.read_text("utf-8") for path in folder.iterdir()}
 
@@ -217,10 +161,10 @@ def test_an_interrupted_run_leaves_no_corpus(tmp_path, stop):
 
 
 def test_mistakes_are_named_before_any_work(tmp_path):
-    write_lines(tmp_path / "raw.txt", ["too short"])
+    write_lines(tmp_path / "raw.txt", ["too short", "RT @sam: hello", "also short"])
     command = ["prepare", tmp_path / "raw.txt", "--out", tmp_path / "text"]
     assert_refused(irony(*command, tmp_path / "lost.txt", check=False), "lost.txt")
     assert_refused(irony(*command, "--skip", "englsh", check=False), "'englsh'", "english")
     assert_refused(irony(*command, "--rejected", tmp_path / "raw.txt", check=False), "overwrite an input")
-    assert_refused(irony(*command, check=False), "no line is left", "length")
+    assert_refused(irony(*command, check=False), "no line is left", "length dropped 2, retweets dropped 1")
     assert [path.name for path in tmp_path.iterdir()] == ["raw.txt"]

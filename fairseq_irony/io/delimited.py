@@ -10,9 +10,9 @@ from typing import TextIO
 from fairseq_irony.errors import InputError, Report
 from fairseq_irony.io import records
 from fairseq_irony.io.grid import SAMPLE, Grid
-from fairseq_irony.io.lines import LONGEST_ROW, check_length, typed_blocks
+from fairseq_irony.io.lines import LONGEST_LINE, LONGEST_ROW, check_length, typed_blocks
 from fairseq_irony.io.notes import warn
-from fairseq_irony.io.records import NO_SEPARATOR, Misquoted
+from fairseq_irony.io.records import NO_SEPARATOR, OFTEN_UNQUOTED, Misquoted
 from fairseq_irony.io.rows import Answered, Row, as_text, unused_names
 from fairseq_irony.io.source import Source
 
@@ -49,6 +49,9 @@ class Delimited(Grid):
         if len(self.header) == 1:
             self.keep_lines_whole()
             super().select(column, option)
+        self._is_spaced = len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])  # id, text
+        if self._is_spaced:
+            self.header[:] = [name.lstrip(" ") for name in self.header]
 
     def _records(self) -> Iterator[Row]:
         return records.read_records(self.lines, self.separator)
@@ -57,17 +60,26 @@ class Delimited(Grid):
         cells, width, where = row.cells, len(self.header), self.place(row)
         if isinstance(cells, Misquoted):
             check_length(max(cells, key=len), where)
-            if self.separator not in ("\t", NO_SEPARATOR) or len(cells) != width:
-                raise InputError(f"{where}: a cell that starts with a quote must end with one, and double any inside")
-        lines = row.typed.rstrip("\r\n").split("\n")
-        if (width > 1 or not self.headed) and records.could_be_rows(lines, self.separator, width):
+            if self.separator not in OFTEN_UNQUOTED or len(cells) != width:
+                rule = f"must double any quote inside it, and end with one within {LONGEST_LINE:,} characters"
+                raise InputError(f"{where}: a cell that starts with a quote {rule}")
+        if self._may_be_merged(lines := row.typed.rstrip("\r\n").split("\n")):
             self._warn_once("merged", f"{where}: a quoted cell runs on, so {len(lines)} lines are read as one row")
         if len(cells) != width and any(cells):
             cause = f"{where}: {len(cells)} cell{'s' * (len(cells) > 1)} in a table of {width} columns"
             if any(cells[width:]) or len(cells) <= self.index:
                 raise InputError(f"{cause}; quote any cell that holds {self.separator!r} or a line break")
             self._warn_once("ragged", f"{cause}; in such rows, the last cells are taken to be empty")
+        cells = [cell.lstrip(" ") for cell in cells] if self._is_spaced else cells
         return row._replace(cells=[*cells, *[""] * width][:width])
+
+    def _may_be_merged(self, lines: Sequence[str]) -> bool:
+        """Whether one row's lines may be several rows, of which two have a stray quote."""
+        if not records.could_be_rows(lines, self.separator, len(self.header)):
+            return False
+        if self.separator == NO_SEPARATOR:
+            return not self.headed
+        return self.separator == "\t" or records.are_numbered_alike(lines, self.separator)
 
     def _warn_once(self, kind: str, message: str) -> None:
         if kind not in self._warned:
@@ -89,7 +101,7 @@ class Delimited(Grid):
         end = row.typed[len(typed) :] or "\n"
         if separator == "\t" and typed.split("\t") == row.cells:  # with no quoting, so the new cells get none
             return "\t".join([typed, *added]) + end
-        if _stripped(_standard_cells(typed, separator)) == _stripped(row.cells):
+        if _standard_cells(typed, separator) == row.cells:
             return typed + joined(["", *added], separator) + end
         return joined([*row.cells, *added], separator) + end
 
@@ -99,7 +111,3 @@ def _standard_cells(typed: str, separator: str) -> list[str]:
         return next(csv.reader([typed], delimiter=separator, strict=True))
     except csv.Error:
         return []
-
-
-def _stripped(cells: Iterable[str]) -> list[str]:
-    return [cell.lstrip(" ") for cell in cells]

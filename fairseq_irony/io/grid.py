@@ -12,6 +12,7 @@ from fairseq_irony.io.rows import Cell, Row, Table, find_name, name_key, unused_
 
 SAMPLE = 40  # rows that show how a table is laid out
 is_number = re.compile(r"\s*[+-]?\d+([.,]\d+)?\s*").fullmatch
+_is_remark = re.compile(r'"?(# \w|sep=)').match  # the second names the separator to Excel
 
 
 def filled_width(cells: Sequence[str]) -> int:
@@ -36,9 +37,9 @@ def find_header(rows: Sequence[Row], names: Iterable[str]) -> int | None:
 
 
 def is_under_title(rows: Sequence[Row], at: int) -> bool:
-    """A title is narrower than the table, or set off by an empty row. Anything else is the table's own first row."""
+    """A title is a remark, narrower than the table, or set off by an empty row. Any other row is the table's own."""
     widths = [filled_width(row.cells) for row in rows]
-    widest = max(widths[:at], default=0)
+    widest = max((filled_width(row.cells) for row in rows[:at] if not _is_remark(row.typed)), default=0)
     if widest > 1 and any(map(is_number, rows[at].cells)):
         return False
     is_set_off = at > 0 and not widths[at - 1] and any(widths[at + 1 : at + 2])

@@ -2,7 +2,7 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -10,6 +10,7 @@ from fairseq_irony.io.grid import filled_width, first_naming, is_number, usual_w
 from fairseq_irony.io.rows import Row
 
 NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are its text's own
+OFTEN_UNQUOTED = ("\t", NO_SEPARATOR)
 
 
 class Misquoted(list[str]):
@@ -43,6 +44,12 @@ def could_be_rows(lines: Sequence[str], separator: str, width: int) -> bool:
     return len(lines) > 1 and all(line.count(separator) == width - 1 for line in lines)
 
 
+def are_numbered_alike(lines: Sequence[str], separator: str) -> bool:
+    """Whether a column of numbers, such as ids or labels, runs through lines that could be rows."""
+    columns = zip(*(line.split(separator) for line in lines), strict=True)
+    return any(all(map(is_number, column)) for column in columns)
+
+
 def read_records(lines: Iterator[str], separator: str) -> Iterator[Row]:
     """`lines` have their ends. A line with a stray quote costs no other line."""
     ahead: deque[str] = deque()  # lines that have been read, from the record's first on
@@ -54,18 +61,13 @@ def read_records(lines: Iterator[str], separator: str) -> Iterator[Row]:
             ahead.append(line)
             yield line
 
-    for first in iter(lambda: next(from_record_on(), None), None):
+    while first := next(from_record_on(), None):
         plain = first.rstrip("\r\n").split(separator)
-        cells: list[str] = Misquoted(plain)
-        taken = [first]
-        for spaced in (True, False) if separator in ",;|" else (False,):  # as in: 1, "Well, then"
-            reader = csv.reader(from_record_on(), delimiter=separator, skipinitialspace=spaced, strict=True)
-            with suppress(csv.Error):
-                cells, taken = next(reader), list(islice(ahead, reader.line_num))
-                break
-        # Many programs write TSV without quoting, and then one text may open a quote and a later one close it.
-        is_in_doubt = separator == "\t" and could_be_rows(taken, separator, len(cells))
-        if is_in_doubt and (has_bare_quotes or _are_numbered_alike(taken)):
+        cells, count = _parse(first, from_record_on, separator) or (Misquoted(plain), 1)
+        taken = list(islice(ahead, count))
+        # Where nothing is quoted, one text may open a quote of its own and a later one close it.
+        is_in_doubt = separator in OFTEN_UNQUOTED and could_be_rows(taken, separator, len(cells))
+        if is_in_doubt and (has_bare_quotes or are_numbered_alike(taken, separator)):
             cells, taken = Misquoted(plain), [first]
         has_bare_quotes |= '"' in first and cells == plain
         yield Row(cells, number, "".join(taken))
@@ -74,7 +76,11 @@ def read_records(lines: Iterator[str], separator: str) -> Iterator[Row]:
             ahead.popleft()
 
 
-def _are_numbered_alike(lines: Sequence[str]) -> bool:
-    """Whether a column of numbers, such as ids or labels, runs through all the lines."""
-    columns = zip(*(line.split("\t") for line in lines), strict=True)
-    return any(all(map(is_number, column)) for column in columns)
+def _parse(first: str, lines: Callable[[], Iterator[str]], separator: str) -> tuple[list[str], int] | None:
+    """One record's cells and its number of lines, unless its quotes are not those of CSV."""
+    has_spaced_quote = separator not in OFTEN_UNQUOTED and f'{separator} "' in first  # as in: 1, "Well, then"
+    for skips_spaces in (True, False) if has_spaced_quote else (False,):
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=skips_spaces, strict=True)
+        with suppress(csv.Error):
+            return next(reader), reader.line_num
+    return None
