@@ -21,8 +21,8 @@ from fairseq_irony.io.notes import warn
 from fairseq_irony.io.rows import Answered, Cell, Row, Unquoted, unused_names
 from fairseq_irony.io.source import open_input
 
-LARGEST = 100_000_000  # bytes, unzipped: a workbook is held in memory
-MOST_CELLS = 2_000_000  # in the sheet that is read
+LARGEST = 50_000_000  # bytes, unzipped: a workbook is held in memory
+MOST_CELLS = 10_000_000  # in the sheet that is read, with the empty ones that its file leaves out
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits
 _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _is_exact_number = regex.compile(r"-?(?:\d\.?){1,15}").fullmatch  # a spreadsheet rounds any with more digits
