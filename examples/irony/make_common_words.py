@@ -7,7 +7,7 @@ from pathlib import Path
 
 import written_text as written
 
-from fairseq_irony.text.tables import read_texts
+from fairseq_irony.io.tables import read_texts
 
 _inside_sentences = re.compile(r"(?<=[a-z,] )[A-Za-z][a-z]*(?=[ ,.!?])").findall
 _is_careful = re.compile(r"[A-Z][a-z ].*[.!?]").fullmatch  # elsewhere, people leave names in lower case too

@@ -19,7 +19,7 @@ from public_text import Corpora, restyle, sentences_of
 from sources import gather, written_pairs
 
 from fairseq_irony.decoding.referee import marked, seen
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def candidates(run: Path) -> Iterator[tuple[str, str, dict[str, float]]]:

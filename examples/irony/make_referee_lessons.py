@@ -17,7 +17,7 @@ from public_text import Corpora
 from sources import gather, is_check, written_pairs
 
 from fairseq_irony.corpus.copies import key
-from fairseq_irony.text.lines import read_lines
+from fairseq_irony.io.lines import read_lines
 
 
 def main(run: Path) -> None:

@@ -21,8 +21,8 @@ from referee import read_answers
 from sources import is_check
 
 from fairseq_irony.decoding.referee import seen
+from fairseq_irony.io.lines import read_lines
 from fairseq_irony.models.referee import Opinion
-from fairseq_irony.text.lines import read_lines
 
 SURE, HOPELESS = 0.7, 0.25  # P(right) from which a rewrite is taught, and below which a line is taught to stay
 WRITTEN_TIMES = 2

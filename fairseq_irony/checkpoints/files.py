@@ -17,7 +17,7 @@ from fairseq_irony.atomic import check_replaceable, replacing
 from fairseq_irony.checkpoints import int8, paths, sanity
 from fairseq_irony.errors import InputError
 
-FORMAT = 2  # 1 has no 8-bit weights, writable words or threshold, and opens as it is
+FORMAT = 3  # 2 cannot be `refereed`, and 1 has no 8-bit weights, writable words or threshold; both open as they are
 
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.

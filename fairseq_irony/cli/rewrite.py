@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -12,18 +13,26 @@ def rewrite(
     to: Annotated[
         str | None, typer.Option(metavar="STYLE", help="The style to write; by default the model's second, ironic.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Change even a line that seems to be in that style.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Change even a line that seems to be in that style, or has no good rewrite.")
+    ] = False,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="How sure to be that a sentence is not in that style; higher changes fewer."),
+    ] = None,
     detector: Annotated[
-        str | None, typer.Option(metavar="PATH|default|small", help="A classifier that chooses the lines to change.")
+        str | None, typer.Option(metavar="PATH|default|small", help="A classifier that must agree before a line changes.")
     ] = None,
     model: Annotated[Path | None, typer.Option(help="A checkpoint, in place of the bundled one.")] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
     as_json: options.AsJson = False,
     column: options.Column = None,
+    encoding: options.Encoding = options.ENCODING,
+    out: options.Out = None,
     device: options.Device = None,
 ) -> None:
     """Rewrite each line into the other style."""
-    stream = Stream(file, column)
+    stream = Stream(file, column, out, not_prose=lambda line: _answer(line, [(line, 0.0)], "not prose"))
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
@@ -31,11 +40,13 @@ def rewrite(
     chooser = Detector.load(detector, device) if detector else None
 
     def answer(texts: list[str]) -> list[Answer]:
-        answers = []
-        for text, candidates in zip(texts, rewriter.candidates(texts, to, force, nbest, chooser), strict=True):
-            scored = [{"text": c.text, "score": round(c.score, 4)} for c in candidates]
-            record = {"source": text, "rewrite": candidates[0].text, "candidates": scored}
-            answers.append(Answer([c.text for c in candidates], record))
-        return answers
+        results = rewriter.explain(texts, to, force, nbest, chooser, threshold)
+        return [_answer(text, result.candidates, result.reason) for text, result in zip(texts, results, strict=True)]
 
     stream.write(answer, ["rewrite", *(f"rewrite_{rank}" for rank in range(2, nbest + 1))], as_json)
+
+
+def _answer(source: str, candidates: Sequence[tuple[str, float]], reason: str | None) -> Answer:
+    scored = [{"text": text, "score": round(score, 4)} for text, score in candidates]
+    record = {"source": source, "rewrite": candidates[0][0], "reason": reason, "candidates": scored}
+    return Answer([text for text, _ in candidates], record)

@@ -25,6 +25,7 @@ def train(
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Options of fairseq-train, in a section for each stage.")
     ] = None,
+    encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Train a rewriter on plain text, ending in RUN/model.pt."""
     names = parse_styles(styles)

@@ -17,12 +17,12 @@ from typing import IO, Any, TextIO
 from tqdm import tqdm
 
 from fairseq_irony.atomic import holds_files, replacing_files
-from fairseq_irony.corpus.dumps import Tweet
 from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.corpus.ledger import Ledger
 from fairseq_irony.corpus.screening import Line, screen
 from fairseq_irony.corpus.steps import Steps
 from fairseq_irony.errors import InputError
+from fairseq_irony.io.dumps import Tweet
 from fairseq_irony.text.settings import IRONY
 
 SUMMARY = "prepare.json"
@@ -70,8 +70,7 @@ def prepare(
         blocks = _labelled(_unspool(spool, count), common, steps, classify, ledger)
         _write_splits(blocks, scratch, steps, ledger)
         if not ledger.kept:
-            worst = "".join(f": {step} dropped {n:,} (see --skip)" for step, n in ledger.dropped.most_common(1))
-            raise InputError(f"no line is left{worst or ': the input is empty'}")
+            raise InputError(f"no line is left: {ledger.why_none_is_left()}")
         summary = ledger.summary()
         (scratch / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     return summary

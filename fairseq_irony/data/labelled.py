@@ -13,8 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.labelled import Example, read_class
-from fairseq_irony.text.tables import SUFFIXES
+from fairseq_irony.io.labelled import Example, read_class
+from fairseq_irony.io.tables import SUFFIXES
 
 Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
 _ONE_IN, _MOST = 10, 2000  # the rows to hold out, if there is no validation split
