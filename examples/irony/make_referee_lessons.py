@@ -39,7 +39,7 @@ def main(run: Path) -> None:
     taught = [
         *lessons.limits(pool, [row for row in labelled if not is_check(row[0])], rng),
         *lessons.irony(pool, sources, detected, rng),
-        *lessons.rewrites([row for row in judged if not is_check(row.source)] * 3 + right),
+        *lessons.rewrites([row for row in judged if not is_check(row.source)] * 2 + right),
     ]
     checks = [lessons.lesson(text, off_limits=float(answer)) for text, answer in labelled if is_check(text)]
     checks += lessons.rewrites(row for row in judged if is_check(row.source))

@@ -152,7 +152,7 @@ def check(referee: Referee, folder: Path) -> None:
 
 def learn(folder: Path, backbone: str) -> None:
     referee = large(backbone)
-    train(referee, *read_lessons(folder / "lessons.jsonl"), tokens=4_096, rate=2.5e-5, epochs=1)
+    train(referee, *read_lessons(folder / "lessons.jsonl"), tokens=6_144, rate=3e-5, epochs=1)
     torch.save(referee.network.bfloat16().state_dict(), folder / "large.pt")
     check(referee, folder)
 
