@@ -15,6 +15,7 @@ from test_text import texts
 
 from fairseq_irony import Detector, InputError, Rewriter
 from fairseq_irony.api import loading
+from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.pretrained import REWRITER
 from fairseq_irony.tasks.dual_style_config import generation_config
@@ -161,11 +162,11 @@ def test_sincere_and_foreign_text_is_left_alone(bundled):
     assert bundled.rewrite(["i hate skunks"]) == ["i love skunks"]
 
 
-def test_a_detector_chooses_the_lines(bundled):
+def test_the_command_takes_a_detector(bundled):
     lines = ["Oh great, I just love being stuck in traffic.", "", "The soup was delicious and the staff were friendly."]
-    forced = bundled.rewrite(lines, to="literal", force=True)
-    assert forced[2] != lines[2]
-    assert rewrite(lines, "--to", "literal", "--detector", "small") == [forced[0], *lines[1:]]
+    wanted = bundled.rewrite(lines, to="literal")
+    assert wanted[0] != lines[0]
+    assert rewrite(lines, "--to", "literal", "--detector", "small") == wanted
     with pytest.raises(InputError, match="not both"):
         bundled.rewrite(lines, force=True, detector=Detector.load("small"))
 
@@ -176,7 +177,7 @@ def test_the_fast_search_in_8_bits_agrees_with_fairseqs_in_float32(bundled):
     task, model = loading.load(REWRITER, "dual_style", "cpu", int8=False, stock_search=True)
     generator = task.build_finder(model, generation_config())
     assert isinstance(generator, SequenceGenerator)
-    stock = [found[0].text for found in rewrite_texts(model, generator, task.settings, texts, 1, force=True)]
+    stock = [found.text for found in rewrite_texts(model, generator, task.settings, texts, Request(1, force=True))]
 
     exact = Rewriter(task, model)
     assert sum(a == b for a, b in zip(exact.rewrite(texts, force=True), stock, strict=True)) >= 198

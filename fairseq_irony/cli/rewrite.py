@@ -21,7 +21,8 @@ def rewrite(
         typer.Option(metavar="P", help="How sure to be that a sentence is not in that style; higher changes fewer."),
     ] = None,
     detector: Annotated[
-        str | None, typer.Option(metavar="PATH|default|small", help="A classifier that must agree before a line changes.")
+        str | None,
+        typer.Option(metavar="PATH|default|small", help="A classifier that must agree before a line changes."),
     ] = None,
     model: Annotated[Path | None, typer.Option(help="A checkpoint, in place of the bundled one.")] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
