@@ -44,6 +44,7 @@ def main(run: Path) -> None:
     checks = [lessons.lesson(text, off_limits=float(answer)) for text, answer in labelled if is_check(text)]
     checks += lessons.rewrites(row for row in judged if is_check(row.source))
 
+    out.mkdir(exist_ok=True)
     write_rows(out / "lessons.jsonl", (row for row in taught if corpora.allowed(" ".join(row.sentences))))
     write_rows(out / "checks.jsonl", checks)
     print(f"{len(taught):,} lessons")
