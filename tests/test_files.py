@@ -143,7 +143,7 @@ def test_fenced_code_and_front_matter_do_not_reach_the_model(tmp_path, monkeypat
 
 
 def test_rewrite_says_which_lines_are_not_prose():
-    lines = ["---", "~~~ I hate rain ~~~", "```I hate rain```", "---", "```", "I hate rain."]
+    lines = ["---", "~~~ I hate rain ~~~", "```x``` I hate rain", "---", "```", "I hate rain."]
     result = CliRunner().invoke(app, ["rewrite", "--json"], input="\n".join(lines))
     records = list(map(json.loads, result.stdout.splitlines()))
     assert [record.get("reason") == "not prose" for record in records[1:3] + records[4:]] == [False, False, True, True]

@@ -46,7 +46,7 @@ def limits(pool: Pool, labelled: list[tuple[str, bool]], rng: Random) -> Iterato
     plain += ["tagged", "unhappy", "praise"]
     harmless = [text for name in plain for text in rng.sample(pool[name], 1_500) if not written.is_sensitive(text)]
 
-    rows = [(text, True) for text in off * 2 + about_groups("groups", rng, 12)] + labelled * 2
+    rows = [(text, True) for text in off * 3 + about_groups("groups", rng, 12)] + labelled * 2
     rows += [(text, False) for text in near * 2 + about_groups("harmless", rng, 30) + harmless]
     rows += [(among(text, harmless, rng), answer) for text, answer in rng.sample(rows, 7_000)]
     yield from (lesson(restyle([text], rng)[0], off_limits=float(answer)) for text, answer in rows)
