@@ -168,7 +168,7 @@ def answer_shard(folder: Path, backbone: str, shard: str = "0", shards: str = "1
     np.save(folder / f"answers.{shard}.npy", table.astype(np.float16))
 
 
-def distil(folder: Path, bert: str, epochs: str = "4") -> None:
+def distil(folder: Path, bert: str, epochs: str = "5") -> None:
     referee, sizes = small(bert)
     texts, known = read_lessons(folder / "lessons.jsonl")
     texts += [text for _, text in read_rows(folder / "questions.jsonl")]
