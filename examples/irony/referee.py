@@ -1,8 +1,9 @@
 """Training the referee: a large one learns from the lessons, and a small one from its answers. It needs a GPU.
 
-referee.py learn FOLDER BACKBONE        lessons.jsonl -> large.pt
-referee.py answer FOLDER BACKBONE SHARD SHARDS   questions.jsonl -> answers.SHARD.npy
-referee.py distil FOLDER BERT [EPOCHS]  both -> referee.pt
+referee.py learn FOLDER BACKBONE                  lessons.jsonl -> large.pt
+referee.py answer FOLDER BACKBONE [SHARD SHARDS]  questions.jsonl -> answers.SHARD.npy
+referee.py distil FOLDER BERT [EPOCHS]            both -> distilled.pt
+referee.py polish FOLDER                          that, and the lessons on what is off limits -> referee.pt
 """
 
 import gc
@@ -26,7 +27,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from fairseq_irony.decoding.referee import Referee
 from fairseq_irony.models.backbone import load_pretrained
-from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, batch_passages, save_referee
+from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, batch_passages, load_referee, save_referee
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 Table = NDArray[np.float32]  # a row for each sentence of a list of texts, as an Opinion, with NaN for the unknown
@@ -132,8 +133,8 @@ def read_rows(path: Path) -> list[Any]:
         return list(map(json.loads, file))
 
 
-def read_lessons(path: Path) -> tuple[list[list[str]], Table]:
-    rows = read_rows(path)
+def tabled(rows: list[Any]) -> tuple[list[list[str]], Table]:
+    """Lessons, as their texts and what is known of them."""
     return [text for text, _ in rows], np.array([answers for _, known in rows for answers in known], np.float32)
 
 
@@ -144,7 +145,7 @@ def read_answers(folder: Path) -> Table:
 
 
 def check(referee: Referee, folder: Path) -> None:
-    texts, known = read_lessons(folder / "checks.jsonl")
+    texts, known = tabled(read_rows(folder / "checks.jsonl"))
     for name, wanted, given in zip(Opinion._fields, known.T, answer(referee, texts).T, strict=True):
         if (asked := ~np.isnan(wanted)).any():
             print(f"{name}: AUC {roc_auc_score(wanted[asked], given[asked]):.3f} on {asked.sum()} held-out labels")
@@ -152,7 +153,7 @@ def check(referee: Referee, folder: Path) -> None:
 
 def learn(folder: Path, backbone: str) -> None:
     referee = large(backbone)
-    train(referee, *read_lessons(folder / "lessons.jsonl"), tokens=6_144, rate=3e-5, epochs=1)
+    train(referee, *tabled(read_rows(folder / "lessons.jsonl")), tokens=6_144, rate=3e-5, epochs=1)
     torch.save(referee.network.bfloat16().state_dict(), folder / "large.pt")
     check(referee, folder)
 
@@ -170,10 +171,29 @@ def answer_shard(folder: Path, backbone: str, shard: str = "0", shards: str = "1
 
 def distil(folder: Path, bert: str, epochs: str = "5") -> None:
     referee, sizes = small(bert)
-    texts, known = read_lessons(folder / "lessons.jsonl")
+    texts, known = tabled(read_rows(folder / "lessons.jsonl"))
     texts += [text for _, text in read_rows(folder / "questions.jsonl")]
     train(referee, texts, np.vstack([known, read_answers(folder)]), tokens=16_384, rate=3e-4, epochs=int(epochs))
-    save_referee(folder / "referee.pt", referee.network, sizes, referee.tokenizer)
+    save_referee(folder / "distilled.pt", referee.network, sizes, referee.tokenizer)
+    check(referee, folder)
+
+
+def polish(folder: Path) -> None:
+    """The large referee's answers blur what is off limits. Some of them are mixed in, so that the rest is kept."""
+    rng, (network, tokenizer) = Random(1), load_referee(folder / "distilled.pt")
+    referee = Referee(network.to(DEVICE), tokenizer)
+    about_limits = [(text, known) for text, known in read_rows(folder / "lessons.jsonl") if known[0][0] is not None]
+    rows = [(text, known) for text, known in about_limits if rng.random() < (0.5 if len(text) < 3 else 0.15)]
+
+    answers, questions = read_answers(folder), [text for _, text in read_rows(folder / "questions.jsonl")]
+    answers[:, 0] = np.nan
+    ends = list(accumulate(map(len, questions)))
+    for i in rng.sample(range(len(questions)), len(questions) // 80):
+        rows.append((questions[i], answers[ends[i] - len(questions[i]) : ends[i]].tolist()))
+
+    train(referee, *tabled(rows), tokens=2_048, rate=4e-5, epochs=1)
+    sizes = torch.load(folder / "distilled.pt", weights_only=True)["sizes"]
+    save_referee(folder / "referee.pt", network, sizes, tokenizer)
     check(referee, folder)
 
 
@@ -181,5 +201,5 @@ if __name__ == "__main__":
     gc.disable()  # millions of small lists, none of them garbage
     torch.manual_seed(1)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a new plan for each shape
-    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil}
+    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil, "polish": polish}
     commands[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

@@ -50,14 +50,15 @@ if [ ! -e "$run/referee/answers.0.npy" ]; then
     [ -e "$run/referee/large.pt" ] || python "$here/referee.py" learn "$run/referee" "$run/backbone"
     python "$here/referee.py" answer "$run/referee" "$run/backbone"
 fi
-[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
+[ -e "$run/referee/distilled.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
+[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" polish "$run/referee"
 
 # The editor learns from the rewrites that the large referee accepts.
 if [ ! -e "$run/vetted/bin" ]; then
     python "$here/make_vetted.py" "$run"
     fairseq-irony binarize "$run/vetted/text" --out "$run/vetted/bin" --like "$run/draft.pt"
 fi
-"$here/editor.sh" "$run/vetted/bin" 1000 --finetune-from-model "$run/draft.pt" --keep-weight 0 \
+"$here/editor.sh" "$run/vetted/bin" 800 --finetune-from-model "$run/draft.pt" --keep-weight 0 \
     --writable-words "$run/vetted/text/writable.txt" --refereed --keep-thresholds 0.8,0.8 --save-dir "$run/vetted" \
-    --batch-size 256 --lr 0.0004 --warmup-updates 40 --num-workers 2
+    --batch-size 64 --lr 0.0002 --warmup-updates 30
 fairseq-irony export "$run/vetted/checkpoint_last.pt" --out "$run/model.pt" --int8
