@@ -2,8 +2,7 @@
 
 referee.py learn FOLDER BACKBONE                  lessons.jsonl -> large.pt
 referee.py answer FOLDER BACKBONE [SHARD SHARDS]  questions.jsonl -> answers.SHARD.npy
-referee.py distil FOLDER BERT [EPOCHS]            both -> distilled.pt
-referee.py polish FOLDER                          that, and the lessons on what is off limits -> referee.pt
+referee.py distil FOLDER BERT [EPOCHS]            both -> referee.pt
 """
 
 import gc
@@ -27,7 +26,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from fairseq_irony.decoding.referee import Referee
 from fairseq_irony.models.backbone import load_pretrained
-from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, batch_passages, load_referee, save_referee
+from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, batch_passages, save_referee
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 Table = NDArray[np.float32]  # a row for each sentence of a list of texts, as an Opinion, with NaN for the unknown
@@ -174,26 +173,7 @@ def distil(folder: Path, bert: str, epochs: str = "5") -> None:
     texts, known = tabled(read_rows(folder / "lessons.jsonl"))
     texts += [text for _, text in read_rows(folder / "questions.jsonl")]
     train(referee, texts, np.vstack([known, read_answers(folder)]), tokens=16_384, rate=3e-4, epochs=int(epochs))
-    save_referee(folder / "distilled.pt", referee.network, sizes, referee.tokenizer)
-    check(referee, folder)
-
-
-def polish(folder: Path) -> None:
-    """The large referee's answers blur what is off limits. Some of them are mixed in, so that the rest is kept."""
-    rng, (network, tokenizer) = Random(1), load_referee(folder / "distilled.pt")
-    referee = Referee(network.to(DEVICE), tokenizer)
-    about_limits = [(text, known) for text, known in read_rows(folder / "lessons.jsonl") if known[0][0] is not None]
-    rows = [(text, known) for text, known in about_limits if rng.random() < (0.5 if len(text) < 3 else 0.15)]
-
-    answers, questions = read_answers(folder), [text for _, text in read_rows(folder / "questions.jsonl")]
-    answers[:, 0] = np.nan
-    ends = list(accumulate(map(len, questions)))
-    for i in rng.sample(range(len(questions)), len(questions) // 80):
-        rows.append((questions[i], answers[ends[i] - len(questions[i]) : ends[i]].tolist()))
-
-    train(referee, *tabled(rows), tokens=2_048, rate=4e-5, epochs=1)
-    sizes = torch.load(folder / "distilled.pt", weights_only=True)["sizes"]
-    save_referee(folder / "referee.pt", network, sizes, tokenizer)
+    save_referee(folder / "referee.pt", referee.network, sizes, referee.tokenizer)
     check(referee, folder)
 
 
@@ -201,5 +181,5 @@ if __name__ == "__main__":
     gc.disable()  # millions of small lists, none of them garbage
     torch.manual_seed(1)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a new plan for each shape
-    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil, "polish": polish}
+    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil}
     commands[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

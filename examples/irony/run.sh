@@ -50,8 +50,7 @@ if [ ! -e "$run/referee/answers.0.npy" ]; then
     [ -e "$run/referee/large.pt" ] || python "$here/referee.py" learn "$run/referee" "$run/backbone"
     python "$here/referee.py" answer "$run/referee" "$run/backbone"
 fi
-[ -e "$run/referee/distilled.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
-[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" polish "$run/referee"
+[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
 
 # The editor learns from the rewrites that the large referee accepts.
 if [ ! -e "$run/vetted/bin" ]; then

@@ -17,8 +17,8 @@ from fairseq_irony.text.words import Word, forms, split
 Reason = Literal["another language", "not prose", "off limits", "already in style", "no good rewrite"]
 
 # The referee's probabilities from which a line is off limits, and from which a sentence is in the other style.
-OFF_LIMITS = 0.5
-THRESHOLDS = {"literal": 0.6, "ironic": 0.3}  # by target style
+OFF_LIMITS = 0.1  # low, since a miss does harm and a false alarm only leaves a line as it was
+THRESHOLDS = {"literal": 0.65, "ironic": 0.3}  # by target style
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from fairseq_irony.text.words import Word, forms
 BATCH_SIZE = 64
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
 TRIES = 4  # rewrites that the referee may turn down before a part stays
-RIGHT = {"literal": 0.5, "ironic": 0.5}  # by target style: its probability from which a rewrite is let through
+RIGHT = {"literal": 0.7, "ironic": 0.85}  # by target style: its probability from which a rewrite is let through
 KEEPS_FACTS = 0.8
 
 
