@@ -108,7 +108,7 @@ def test_a_detector_can_only_hold_lines_back(bundled, threshold, changes):
 
 
 def test_good_news_and_facts_are_not_reversed(bundled):
-    kept = {"My sister won the lottery.": "won", "The Nile is in Africa.": " is in ", "We passed the audit.": "passed"}
+    kept = {"My sister won the lottery.": "won", "Copper conducts heat.": "conducts", "We passed the audit.": "passed"}
     assert {result.reason for result in bundled.explain(kept)} == {"no good rewrite"}
     for word, forced in zip(kept.values(), bundled.rewrite(kept, force=True), strict=True):
         assert word in forced

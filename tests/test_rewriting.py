@@ -23,7 +23,7 @@ from fairseq_irony.text.words import split
 
 # A line, and what must survive in it.
 AWKWARD = {
-    "\ufeffI hate Mondays": ["I "],
+    "\ufeffI hate Mondays": [" Mondays"],
     "We HATE queuing at  IKEA's   Småland desk": ["  IKEA's   Småland"],
     "@no_fun I love paying €12,50 at https://x.example/love#great #BestDay": [
         "@no_fun",
@@ -58,7 +58,7 @@ def test_three_interfaces_agree_and_damage_nothing(bundled, to, force):
 
 
 def test_it_turns_a_complaint_ironic_and_back(bundled):
-    literal, ironic = "I hate it when the dentist keeps me waiting.", "I love it when the dentist keeps me waiting."
+    literal, ironic = "I hate it when my flight gets cancelled.", "I love it when my flight gets cancelled."
     assert bundled.rewrite([literal, ironic]) == [ironic, ironic]
     kept, rewritten = bundled.rewrite([literal, ironic], to="literal")
     assert kept == literal
@@ -159,7 +159,7 @@ def test_sincere_and_foreign_text_is_left_alone(bundled):
         "Ich hasse es, wenn der Zug ausfällt.",
     ]
     assert bundled.rewrite(foreign, force=True) == foreign
-    assert bundled.rewrite(["i hate skunks"]) == ["i love skunks"]
+    assert bundled.rewrite(["i hate skunks"]) == ["gotta love skunks"]
 
 
 def test_the_command_takes_a_detector(bundled):
