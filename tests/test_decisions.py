@@ -20,6 +20,7 @@ OFF_LIMITS = [
     "Oh great, my ex threatened to hurt me again.",
     "The massacre in that village was horrible.",
     "Don't leave the baby alone in the bath.",
+    "Never use these two together.",
     "The scan didn't show a tumour.",
     "We lost Mum on Friday. I hate this.",
 ]

@@ -118,6 +118,21 @@ def test_sentences(wanted):
     assert [text[words[run][0].start : words[run][-1].end] for run in sentences(text, words)] == wanted
 
 
+@pytest.mark.parametrize(
+    ("text", "forbids"),
+    [
+        *((text, True) for text in ("Never feed it grapes", "@kim please don’t press that", "Avoid using the lift")),
+        *((text, True) for text in ("DO NOT BRING IT IN", "You should never do that", "dont cross here")),
+        *(
+            (text, False)
+            for text in ("Don't like it", "Never coming back", "Never worked", "I never win", "Never again")
+        ),
+    ],
+)
+def test_prohibitions(text, forbids):
+    assert english.is_prohibition(split(text, english=True)) == forbids
+
+
 @given(texts, st.booleans())
 def test_words_cover_everything_but_spaces(text, is_english):
     done = verbatim.margin(text.rstrip())

@@ -9,6 +9,7 @@ from fairseq_irony.corpus.language import is_foreign
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.text.english import is_prohibition
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.verbatim import is_markup_or_code
 from fairseq_irony.text.windows import sentences, windows
@@ -73,7 +74,9 @@ def decide(model: DualModel, settings: Settings, texts: Sequence[str], request: 
         opinions = bundled_referee(model.device).read([[lines[i].typed(run) for run in runs[i]] for i in runs])
         for i, answers in zip(runs, opinions, strict=True):
             # The whole line stays, since "I hate this." is no less off limits for having a sentence of its own.
-            if any(answer.off_limits >= OFF_LIMITS for answer in answers):
+            # The referee cannot tell every warning from mere advice, so no prohibition is turned round.
+            forbids = any(is_prohibition(lines[i].words[run]) for run in runs[i])
+            if forbids or any(answer.off_limits >= OFF_LIMITS for answer in answers):
                 decisions[i] = Decision([], "off limits")
             elif settings.refereed:
                 decisions[i] = _by_its_irony(settings, lines[i], runs[i], [a.ironic for a in answers], request)
