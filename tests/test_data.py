@@ -12,14 +12,14 @@ from fairseq_irony import InputError
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.data.binarize import binarize
-from fairseq_irony.data.corpus import MANIFEST, Corpus
+from fairseq_irony.data.folder import MANIFEST, DataFolder
 
 STYLES = ("literal", "ironic")
 
 
 @pytest.fixture(scope="module")
 def vocabulary(english_bin):
-    return pickle.loads(pickle.dumps(Corpus(english_bin).vocabulary))
+    return pickle.loads(pickle.dumps(DataFolder(english_bin).vocabulary))
 
 
 @given(text=texts)
@@ -33,7 +33,7 @@ def make(folder, files):
     for name, lines in files.items():
         toys.write_lines(folder / name, lines)
     binarize(folder, folder / "bin", STYLES, english=True, vocab_size=8000)
-    return Corpus(folder / "bin")
+    return DataFolder(folder / "bin")
 
 
 def test_binarised_text_is_the_typed_text(tmp_path):
@@ -119,4 +119,4 @@ def test_damaged_and_newer_data_are_refused(tmp_path):
         corpus.split("train")
     (corpus.folder / MANIFEST).write_text(json.dumps(corpus.manifest | {"format": 99}))
     with pytest.raises(InputError, match="format 99"):
-        Corpus(corpus.folder)
+        DataFolder(corpus.folder)

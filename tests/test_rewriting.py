@@ -174,7 +174,7 @@ def test_the_command_takes_a_detector(bundled):
 def test_the_fast_search_in_8_bits_agrees_with_fairseqs_in_float32(bundled):
     folder = ROOT / "examples/irony/written"
     texts = (folder / "held_out/valid.sincere").read_text().splitlines()[:200]
-    task, model = loading.load(REWRITER, "dual_style", "cpu", int8=False, stock_search=True)
+    task, model = loading.load(REWRITER, "dual_style", "cpu", integer_products=False, stock_search=True)
     generator = task.build_finder(model, generation_config())
     assert isinstance(generator, SequenceGenerator)
     stock = [found.text for found in rewrite_texts(model, generator, task.settings, texts, Request(1, force=True))]

@@ -10,7 +10,7 @@ from commands import fairseq_train
 
 from fairseq_irony import Detector, InputError, Rewriter
 from fairseq_irony.checkpoints.files import FORMAT
-from fairseq_irony.data.corpus import MANIFEST, Corpus
+from fairseq_irony.data.folder import MANIFEST, DataFolder
 
 STORED = Path(__file__).parent / "stored"
 WANTED = json.loads((STORED / "outputs.json").read_text("utf-8"))
@@ -30,7 +30,7 @@ def test_every_format_has_a_stored_checkpoint():
 
 
 def test_stored_data_is_read_and_trains_a_stored_model(tmp_path):
-    assert list(Corpus(STORED / "format1" / "bin").split("test").lines[1]) == [b for _, b in toys.ENGLISH.unseen]
+    assert list(DataFolder(STORED / "format1" / "bin").split("test").lines[1]) == [b for _, b in toys.ENGLISH.unseen]
     sizes = ["--encoder-embed-dim", 16, "--encoder-ffn-embed-dim", 32, "--decoder-ffn-embed-dim", 32]
     start = ["--finetune-from-model", STORED / "format1" / "dual_editor.pt", "--lr", 1e-5]
     fairseq_train(STORED / "format1" / "bin", tmp_path, "dual_editor", 2, *sizes, *start)
@@ -42,4 +42,4 @@ def test_newer_data_is_refused_by_name(tmp_path):
     folder = shutil.copytree(STORED / "format1" / "bin", tmp_path / "bin")
     (folder / MANIFEST).write_text('{"format": 99}')
     with pytest.raises(InputError, match="data format 99 needs a newer"):
-        Corpus(folder)
+        DataFolder(folder)

@@ -11,8 +11,8 @@ from commands import SMALL, assert_refused, best, fairseq, fairseq_train, irony,
 
 from fairseq_irony import InputError, Rewriter
 from fairseq_irony.data.binarize import binarize
-from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TrainingDataset
+from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.text.settings import Settings
 
 
@@ -116,14 +116,14 @@ def test_trains_on_pairs_from_stock_preprocess(tmp_path):
 def test_unpaired_files_with_the_names_of_pairs_are_not_paired(tmp_path):
     pairs = toys.GERMAN.shuffled()
     strangers = [(a[0], b[1]) for a, b in zip(pairs[:300], pairs[300:], strict=False)]
-    split = Corpus(preprocess(tmp_path, {"train": strangers}, "--joined-dictionary")).split("train")
+    split = DataFolder(preprocess(tmp_path, {"train": strangers}, "--joined-dictionary")).split("train")
     assert [len(side) for side in split.pairs] == [0, 0]
     assert (split.lines[0][7], split.lines[1][7]) == strangers[7]
 
 
 def test_separate_dictionaries_are_refused_with_the_remedy(tmp_path):
     with pytest.raises(InputError, match="--joined-dictionary"):
-        Corpus(preprocess(tmp_path, {"train": toys.GERMAN.pairs}))
+        DataFolder(preprocess(tmp_path, {"train": toys.GERMAN.pairs}))
 
 
 def test_directed_pairs_teach_one_direction_each(tmp_path):
@@ -133,7 +133,7 @@ def test_directed_pairs_teach_one_direction_each(tmp_path):
         toys.write_lines(text / f"train.{name}", [line] * 30)
         toys.write_lines(text / f"valid.{name}", [line])
     binarize(text, tmp_path / "bin", ("a", "b"), english=False, vocab_size=50)
-    split, settings = Corpus(tmp_path / "bin").split("train"), Settings(("a", "b"), False, 64, (0.5, 0.5))
+    split, settings = DataFolder(tmp_path / "bin").split("train"), Settings(("a", "b"), False, 64, (0.5, 0.5))
 
     def taught(directed):
         dataset = TrainingDataset(split, settings, 1, directed)

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from fairseq_irony.corpus.copies import key
+from fairseq_irony.corpus.held_out import HeldOutFilter
 from fairseq_irony.io.labelled import read_examples
 from fairseq_irony.io.lines import read_lines
 
@@ -28,7 +28,7 @@ class Corpora:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         held_out = [*folder.rglob("test.*"), *folder.rglob("valid.*")]
-        self.held_out = {key(text) for path in held_out for text, _ in read(path)}
+        self.held_out = HeldOutFilter(text for path in held_out for text, _ in read(path))
 
     def training(self, name: str) -> list[Row]:
-        return [row for row in read(self.folder / name) if key(row[0]) not in self.held_out]
+        return [row for row in read(self.folder / name) if self.held_out.allows(row[0])]

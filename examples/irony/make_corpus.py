@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import written_text as written
 from make_lessons import shown
-from public_text import Corpora, Pair, is_minimal, restyle, view
+from public_text import Corpora, Pair, restyle, view
 from sources import gather
 
+from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.text import english, words
 from fairseq_irony.text.edits import Edit, diff, permitted
 from fairseq_irony.text.settings import IRONY

@@ -16,10 +16,11 @@ from typing import NamedTuple
 from make_corpus import new_words, writable_words, write_folder
 from make_polish import right_pairs
 from make_questions import candidates
-from public_text import Corpora, Pair, is_minimal, sentences_of
+from public_text import Corpora, Pair, sentences_of
 from referee import read_answers
 from sources import is_check
 
+from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.decoding.referee import seen
 from fairseq_irony.io.lines import read_lines
 from fairseq_irony.models.referee import Opinion

@@ -7,11 +7,11 @@ from pathlib import Path
 from random import Random
 
 from fairseq_irony.corpus.copies import key
+from fairseq_irony.corpus.held_out import HeldOutFilter
 from fairseq_irony.io.labelled import read_examples
 from fairseq_irony.io.lines import read_lines
 from fairseq_irony.io.tables import read_texts
 from fairseq_irony.text import english, words
-from fairseq_irony.text.edits import diff
 from fairseq_irony.text.windows import sentences
 
 Pair = tuple[str, str]  # literal, ironic
@@ -30,14 +30,6 @@ def sentences_of(text: str) -> list[str]:
     return [text[line[run.start].start : line[run.stop - 1].end] for run in sentences(text, line)]
 
 
-def is_minimal(pair: Pair) -> bool:
-    """At most three short edits, which keep most of the line. Free paraphrases teach an editor to garble."""
-    literal, ironic = ([form for form in view(text) if form[0].isalpha()] for text in pair)
-    edits = diff(literal, ironic)
-    sizes = [max(edit.end - edit.start, len(edit.words)) for edit in edits]
-    return 1 <= len(edits) <= 3 and max(sizes) <= 4 and sum(sizes) <= max(4, len(literal) / 2)
-
-
 def restyle(texts: Iterable[str], rng: Random) -> list[str]:
     """Vary the punctuation, alike in all `texts`. Otherwise it tells the corpora apart, and so irony from not."""
     draw = rng.random()
@@ -54,16 +46,13 @@ class Corpora:
         texts = [text for path in public for text in read_texts(path, None, "text", "")]
         for path in (Path(__file__).parent / "written" / "held_out").iterdir():
             texts += [line.split("\t")[-1] for line in read_lines(path)]
-        self.held_out = set(map(key, texts))
-
-    def allowed(self, *texts: str) -> bool:
-        return all(key(text) not in self.held_out for text in texts)
+        self.allowed = HeldOutFilter(texts).allows
 
     def lines(self, *names: str, shortest: int = 3, longest: int = LONGEST) -> list[str]:
         lines = (_TRAILING_TAGS.sub("", line) for name in names for line in read_lines(self.folder / name))
         lines = (english.detokenised(line).replace("_num_", "5") for line in lines)
         distinct = {key(line): line for line in lines if shortest <= len(view(line)) <= longest}
-        return [line for line_key, line in distinct.items() if line_key not in self.held_out]
+        return list(filter(self.allowed, distinct.values()))
 
     def posts(self, name: str, label: str) -> list[str]:
         """The whole texts that have this label in a table."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from random import Random
 
 import written_text as written
-from public_text import Corpora, Pair, is_minimal, view
+from public_text import Corpora, Pair, view
 
 from fairseq_irony.corpus.copies import key
+from fairseq_irony.corpus.pairs import is_minimal
 
 
 @dataclass

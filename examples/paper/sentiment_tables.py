@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
-from fairseq_irony.corpus.copies import key
+from fairseq_irony.corpus.held_out import HeldOutFilter
 from fairseq_irony.io import labelled
 from fairseq_irony.io.lines import read_lines
 
@@ -14,10 +14,10 @@ from fairseq_irony.io.lines import read_lines
 def main(run: Path) -> None:
     corpora = run / "corpora"
     held_out = [*(run / "text").glob("valid.*"), *(run / "text").glob("test.*"), corpora / "benchmark_texts/test.txt"]
-    unseen = {key(line) for path in held_out for line in read_lines(path)}
+    unseen = HeldOutFilter(line for path in held_out for line in read_lines(path))
 
     def write(style: str, rows: Iterable[tuple[str, str]]) -> None:
-        lines = (json.dumps({"text": text, "label": label}) for text, label in rows if key(text) not in unseen)
+        lines = (json.dumps({"text": text, "label": label}) for text, label in rows if unseen.allows(text))
         (run / f"sentiment.{style}.jsonl").write_text("\n".join(lines), encoding="utf-8")
 
     # The corpus has no #sarcasm left, so its labeller must not lean on it.

@@ -55,6 +55,8 @@ def read(path: str | Path) -> dict[str, Any]:
         if names["task"] != "sentence_prediction" and state["task_state"]["format"] > FORMAT:
             raise InputError(f"{path}: checkpoint format {state['task_state']['format']} needs a newer fairseq-irony")
         state["model"] = int8.unpacked(state["model"])
+        if "int8" in (model := state["cfg"]["model"]):  # the option's name in older checkpoints
+            model["integer_products"] = model.pop("int8")
         sanity.check(state, path)
     except (KeyError, TypeError, IndexError, AttributeError, RuntimeError, JSONDecodeError):
         raise InputError(f"{path}: not a fairseq-irony checkpoint") from None

@@ -17,6 +17,17 @@ Row = Sequence[str]
 Groups = NDArray[np.uint64]  # the group of each row of a part
 
 
+class HeldOutFilter:
+    """Keeps the texts that are held out already, and every copy of them, out of other training text."""
+
+    def __init__(self, held_out: Iterable[str]) -> None:
+        self._keys = set(map(copies.key, held_out))
+
+    def allows(self, *texts: str) -> bool:
+        """Whether a line, or a pair, may be trained on."""
+        return self._keys.isdisjoint(map(copies.key, texts))
+
+
 def assign_splits(
     parts: Iterable[Iterable[Row]], one_in: int, most: int, splits: Sequence[str] = ("valid",)
 ) -> list[list[str]]:

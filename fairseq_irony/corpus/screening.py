@@ -35,8 +35,8 @@ class Line(NamedTuple):
 class Screen:
     def __init__(self, steps: Steps, polar: frozenset[str]) -> None:
         # Imported here, so that their tables take up the workers' memory and are gone when the classifier loads.
-        from fairseq_irony.corpus.language import is_english
         from fairseq_irony.corpus.paper_form import PaperForm
+        from fairseq_irony.text.language import is_english
 
         self.steps, self.polar, self.paper_form, self.is_english = steps, polar, PaperForm(steps), is_english
 

@@ -14,7 +14,8 @@ from tqdm import tqdm
 from fairseq_irony.atomic import holds_files, replacing_files
 from fairseq_irony.checkpoints import files
 from fairseq_irony.corpus.held_out import assign_splits
-from fairseq_irony.data import corpus, vocabulary
+from fairseq_irony.data import vocabulary
+from fairseq_irony.data.folder import FORMAT, MANIFEST, SENTENCEPIECE, read_manifest
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text import words
@@ -30,7 +31,7 @@ def binarize(
     folder: Path, out: Path, styles: tuple[str, str], english: bool, vocab_size: int, like: Path | None = None
 ) -> None:
     """Write `out` from the text in `folder`, in the vocabulary of any checkpoint `like`. On error, `out` stays."""
-    if holds_files(out) and not corpus.read_manifest(out):
+    if holds_files(out) and not read_manifest(out):
         raise InputError(f"{out}: not empty, and not an earlier output of binarize; choose another --out")
     parts = _find_parts(folder, styles)
     counts = {part: sum(1 for _ in _rows(folder, "train", part)) for part in parts["train"]}
@@ -51,21 +52,21 @@ def binarize(
     )
     spelling = _vocabulary_of(like) if like else _learn_vocabulary(sample, english, vocab_size, folder)
 
-    with replacing_files(out, [corpus.MANIFEST, *corpus.read_manifest(out).get("files", [])]) as scratch:
+    with replacing_files(out, [MANIFEST, *read_manifest(out).get("files", [])]) as scratch:
         for split in SPLITS:
             for part in parts[split]:
                 _write(rows(split, part), scratch, split, part, spelling)
-        (scratch / corpus.SENTENCEPIECE).write_bytes(spelling.sentencepiece_model)
+        (scratch / SENTENCEPIECE).write_bytes(spelling.sentencepiece_model)
         for style in styles:
             (scratch / f"dict.{style}.txt").write_text("".join(f"{piece} 1\n" for piece in spelling.pieces), "utf-8")
         manifest = {
-            "format": corpus.FORMAT,
+            "format": FORMAT,
             "styles": styles,
             "english": english,
             "text": fingerprint(folder, styles),
             "files": sorted(path.name for path in scratch.iterdir()),
         }
-        (scratch / corpus.MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
 
 
 def fingerprint(folder: Path, styles: tuple[str, str]) -> str:

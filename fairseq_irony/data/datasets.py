@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fairseq_irony.data.corpus import Lines, Split
+from fairseq_irony.data.folder import Lines, Split
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.text import words
 from fairseq_irony.text.settings import Settings

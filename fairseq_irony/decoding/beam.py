@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 
 from fairseq_irony.decoding.penalty import length_limits
-from fairseq_irony.decoding.steps import Steps
+from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import Edit
 
@@ -40,7 +40,7 @@ class Beam:
     margin: float  # nats behind a sentence's best hypothesis at which one is dropped, if only the best is wanted
     samples = False
 
-    def find(self, start: Steps, read: Reader, count: int) -> list[list[Hypothesis]]:
+    def find(self, start: Prefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
         margin = self.margin if count == 1 else math.inf
         found = self._search(start, read, count, margin)
@@ -50,13 +50,13 @@ class Beam:
                 found[i] = hypotheses
         return found
 
-    def _search(self, steps: Steps, read: Reader, count: int, margin: float) -> list[list[Hypothesis]]:
-        eos, sources = steps.model.vocabulary.eos(), steps.encoder_out["src_tokens"].tolist()
-        limits = length_limits(~steps.encoder_out["padding"]).tolist()
+    def _search(self, prefixes: Prefixes, read: Reader, count: int, margin: float) -> list[list[Hypothesis]]:
+        eos, sources = prefixes.model.vocabulary.eos(), prefixes.encoder_out["src_tokens"].tolist()
+        limits = length_limits(~prefixes.encoder_out["padding"]).tolist()
         found: list[list[Hypothesis]] = [[] for _ in sources]
         live = [_Open(0.0, sentence, [], sentence) for sentence in range(len(sources))]
         while live:
-            options, live = self._extensions(steps, live, sources, margin), []
+            options, live = self._extensions(prefixes, live, sources, margin), []
             for sentence, ranked in options.items():
                 ended = found[sentence]
                 for option in ranked[: self.beam_size]:
@@ -68,16 +68,17 @@ class Beam:
                 going = [o for o in ranked if o.score > floor and o.tokens[-1] != eos][: self.beam_size]
                 live += going if len(ranked[0].tokens) < limits[sentence] else []
             if live:
-                steps = steps.select([option.row for option in live]).advance([option.tokens[-1] for option in live])
+                prefixes = prefixes.select([option.row for option in live])
+                prefixes = prefixes.advance([option.tokens[-1] for option in live])
         return found
 
     def _extensions(
-        self, steps: Steps, live: list[_Open], sources: list[list[int]], margin: float
+        self, prefixes: Prefixes, live: list[_Open], sources: list[list[int]], margin: float
     ) -> dict[int, list[_Open]]:
         """For each sentence, its hypotheses with one more token, best first. None may end before its first."""
-        values, columns = torch.topk(steps.lprobs, min(self.beam_size + 1, steps.lprobs.size(1)))
-        eos, options = steps.model.vocabulary.eos(), defaultdict(list)
-        rows = zip(live, values.tolist(), steps.model.decoder.symbols[columns].tolist(), strict=True)
+        values, columns = torch.topk(prefixes.lprobs, min(self.beam_size + 1, prefixes.lprobs.size(1)))
+        eos, options = prefixes.model.vocabulary.eos(), defaultdict(list)
+        rows = zip(live, values.tolist(), prefixes.model.decoder.symbols[columns].tolist(), strict=True)
         for row, ((score, sentence, tokens, _), lprobs, symbols) in enumerate(rows):
             floor = HOPELESS
             for lprob, symbol in zip(lprobs, symbols, strict=True):

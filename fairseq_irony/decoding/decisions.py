@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from fairseq_irony.corpus.language import is_foreign
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.english import is_prohibition
+from fairseq_irony.text.language import is_foreign
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.verbatim import is_markup_or_code
 from fairseq_irony.text.windows import sentences, windows

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from fairseq_irony.decoding.beam import HOPELESS, Hypothesis, Reader
 from fairseq_irony.decoding.penalty import PenalisedSearch
-from fairseq_irony.decoding.steps import Steps
+from fairseq_irony.decoding.prefixes import Prefixes
 
 
 class EditGenerator(SequenceGenerator):
@@ -23,7 +23,7 @@ class EditGenerator(SequenceGenerator):
         self.min_len = 1  # for the editor, at least one edit
         self.samples = self.search.samples
 
-    def find(self, start: Steps, read: Reader, count: int) -> list[list[Hypothesis]]:
+    def find(self, start: Prefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
         self._read, self._count = read, count
         net_input = {"src_tokens": start.encoder_out["src_tokens"]}

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from fairseq_irony.decoding.steps import Steps
+from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import EncoderOut
 
@@ -15,15 +15,15 @@ def draw(model: DualModel, encoder_out: EncoderOut, greedy: bool = False, must_c
     limits = (1.3 * (~encoder_out["padding"]).sum(dim=1) + 5).long()  # as in fairseq's own back-translation
     tokens: Tensor = limits.new_full((len(limits), int(limits.max())), pad)
     rows = torch.arange(len(tokens), device=tokens.device)  # those that go on
-    steps = Steps.begin(model, encoder_out)
+    prefixes = Prefixes.begin(model, encoder_out)
     if must_change:
-        steps.lprobs[:, symbols == eos] = -torch.inf
+        prefixes.lprobs[:, symbols == eos] = -torch.inf
     for step in range(tokens.size(1)):
-        chosen = tokens[rows, step] = symbols[steps.lprobs.argmax(dim=-1) if greedy else _sample(steps.lprobs)]
+        chosen = tokens[rows, step] = symbols[prefixes.lprobs.argmax(dim=-1) if greedy else _sample(prefixes.lprobs)]
         going = ((chosen != eos) & (limits[rows] > step + 1)).nonzero()[:, 0]
         if not len(going):
             break
-        steps, rows = steps.select(going.tolist()).advance(chosen[going]), rows[going]
+        prefixes, rows = prefixes.select(going.tolist()).advance(chosen[going]), rows[going]
     return tokens[:, : step + 1]
 
 

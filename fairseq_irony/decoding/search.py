@@ -7,7 +7,7 @@ import torch
 
 from fairseq_irony.decoding.beam import Beam, Hypothesis
 from fairseq_irony.decoding.generator import EditGenerator
-from fairseq_irony.decoding.steps import Steps
+from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.english import is_fitting
@@ -33,7 +33,7 @@ def search(
     With `english`, edits must also fit the English rules.
     """
     sources, protected = [forms(words) for words in lines], [[word.protected for word in words] for words in lines]
-    start = Steps.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
+    start = Prefixes.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
     results: list[list[Hypothesis]] = [[] for _ in sources]
     copy_allowed = keep_threshold is not None and not model.ends_to_keep
     if keep_threshold is not None and model.ends_to_keep:

@@ -119,7 +119,7 @@ class DualEditor(DualModel):
     def build_model(cls, cfg: EditorConfig, task: Any) -> "DualEditor":
         encoder = GapEncoder(cfg, task.vocabulary)
         writable = task.settings.writable
-        return cls(encoder, EditDecoder(cfg, task.vocabulary, encoder.embed, writable), cfg.int8, writable)
+        return cls(encoder, EditDecoder(cfg, task.vocabulary, encoder.embed, writable), cfg.integer_products, writable)
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         vocabulary = self.vocabulary

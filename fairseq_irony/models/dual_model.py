@@ -26,9 +26,9 @@ class DualModel(FairseqEncoderDecoderModel):
     updates = 0
     length_step = 1  # sources are padded to a multiple of this
 
-    def __init__(self, encoder: Any, decoder: Any, int8: bool, writable: str) -> None:
+    def __init__(self, encoder: Any, decoder: Any, integer_products: bool, writable: str) -> None:
         super().__init__(encoder, decoder)
-        self.int8 = int8
+        self.integer_products = integer_products
         self.may_write = frozenset(filter(is_plain, writable.split())).__contains__ if writable else is_plain
 
     def make_generation_fast_(self, **options: Any) -> None:
@@ -36,7 +36,7 @@ class DualModel(FairseqEncoderDecoderModel):
         super().make_generation_fast_(**options)
         weights = self.decoder.piece_weights().detach()
         self.decoder.fixed_output = partial(torch.nn.functional.linear, weight=weights)
-        if self.int8 and has_int8(weights):
+        if self.integer_products and has_int8(weights):
             use_int8(self)
             self.decoder.fixed_output = Int8Linear(weights).forward
             self.length_step = 4  # a batch then holds one padded length, so a line's padding is its own

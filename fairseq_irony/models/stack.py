@@ -50,7 +50,9 @@ class StackConfig(FairseqDataclass):
         default=False, metadata={"help": "encoders as BERT's: post-norm, GELU, learned positions"}
     )
     bert_path: Optional[str] = field(default=None, metadata={"help": "start them from this BERT: a name or a folder"})
-    int8: bool = field(default=False, metadata={"help": "predict with 8-bit products, on a CPU that has them"})
+    integer_products: bool = field(
+        default=False, metadata={"help": "predict with 8-bit products, on a CPU that has them"}
+    )
 
 
 def layer_config(cfg: StackConfig, as_bert: bool) -> TransformerConfig:

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 from fairseq import distributed_utils
 from fairseq.tasks import register_task
 
-from fairseq_irony.data.corpus import Corpus
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
+from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.generator import EditGenerator
@@ -90,11 +90,11 @@ class DualStyleTask(TextTask):
     # Data.
 
     @cached_property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> DataFolder:
         if not self.cfg.data:
             raise InputError("name the binarised folder, as the first argument")
         styles = ",".join(self.settings.styles) if hasattr(self, "settings") else self.cfg.styles
-        return Corpus(Path(self.cfg.data), styles, self.cfg.sentencepiece_model)
+        return DataFolder(Path(self.cfg.data), styles, self.cfg.sentencepiece_model)
 
     def load_dataset(self, split: str, combine: bool = False, epoch: int | None = None, **_: Any) -> None:
         data = self.corpus.split(split)

@@ -91,5 +91,5 @@ def _show(name: str, line: str, bar: tqdm) -> None:
         stats = json.loads(message)
         scores = ", ".join(f"{key} {stats[f'valid_{key}']}" for key in _SHOWN if f"valid_{key}" in stats)
         bar.write(f"{name}, update {stats['valid_num_updates']}: validation {scores}", sys.stderr)
-    elif logger in ("fairseq_irony.samples", "fairseq_irony.data.corpus"):
+    elif logger in ("fairseq_irony.samples", "fairseq_irony.data.folder"):
         bar.write(f"  {message}", sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any
 from fairseq_irony.api.rewriter import Rewriter
 from fairseq_irony.checkpoints.files import export, read
 from fairseq_irony.data.binarize import binarize, fingerprint
-from fairseq_irony.data.corpus import Corpus, Split, read_manifest
+from fairseq_irony.data.folder import DataFolder, Split, read_manifest
 from fairseq_irony.errors import InputError
 from fairseq_irony.rewards.registry import find_rewards
 from fairseq_irony.tasks.rewrite_scores import RewriteScores, value_of
@@ -62,7 +62,7 @@ def _binarize(folder: Path, run: RunFolder, plan: Plan) -> None:
 
 def _rewarded(run: RunFolder, plan: Plan, pretrained: Path) -> Path:
     """The reward stage's best checkpoint if it validates better than `pretrained`, and else that."""
-    corpus = Corpus(run.data)
+    corpus = DataFolder(run.data)
     valid = corpus.split("valid")
     reward, judge = _classifiers(run, plan, corpus)
     metric = "edit" if len(valid.pairs[0]) else "self_gm"
@@ -91,7 +91,7 @@ def _rewarded(run: RunFolder, plan: Plan, pretrained: Path) -> Path:
     return best if after > before else pretrained
 
 
-def _classifiers(run: RunFolder, plan: Plan, corpus: Corpus) -> list[Path]:
+def _classifiers(run: RunFolder, plan: Plan, corpus: DataFolder) -> list[Path]:
     """One to give the reward, and another kind to judge: a policy learns to fool the one that rewards it."""
     text = run.classifiers
     text.mkdir(exist_ok=True)

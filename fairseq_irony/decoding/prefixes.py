@@ -13,7 +13,7 @@ from fairseq_irony.models.stack import EncoderOut, select_rows
 
 
 @dataclass(frozen=True)
-class Steps:
+class Prefixes:
     model: DualModel
     encoder_out: EncoderOut
     prefix: Tensor  # (B, T), starting with </s>

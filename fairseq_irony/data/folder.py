@@ -50,7 +50,7 @@ class Split(NamedTuple):
     forward: int  # how many pairs come from the files named A-B; those of B-A follow
 
 
-class Corpus:
+class DataFolder:
     def __init__(self, folder: Path, styles: str | None = None, sentencepiece_model: str | None = None) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
