@@ -137,7 +137,8 @@ def test_directed_pairs_teach_one_direction_each(tmp_path):
 
     def taught(directed):
         dataset = TrainingDataset(split, settings, 1, directed)
-        return [{tuple(dataset[i]["pair_texts"][to]) for i in range(len(dataset))} for to in (0, 1)]
+        batch = dataset.collater([dataset[i] for i in range(len(dataset))])
+        return [set(direction) for direction in batch["pair_texts"]]
 
     assert taught(directed=True) == [{("three", "four")}, {("one", "two")}]
     assert taught(directed=False) == [{("three", "four"), ("two", "one")}, {("one", "two"), ("four", "three")}]

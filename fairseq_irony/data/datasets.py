@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import torch
@@ -23,71 +23,126 @@ Texts = Lines | Sequence[str]
 _LONGEST = 64  # the most that a text counts towards --max-tokens
 
 
+class Line(NamedTuple):
+    typed: str
+    words: list[str]  # as the model sees them
+
+
+class Pair(NamedTuple):
+    source: Line
+    rewrite: Line
+
+
+class Item(NamedTuple):
+    lines: list[Line]  # one of each style
+    pairs: dict[int, Pair]  # by the style of the rewrite, for each direction that has pairs
+    seed: int  # for the noise
+
+
+class Batch(TypedDict):
+    """What a criterion gets. fairseq needs it to be a dict."""
+
+    seeds: list[int]
+    # Two lists, by style:
+    texts: list[list[str]]  # as typed
+    lines: list[list[list[str]]]  # the same, as the model's words
+    # Two lists of (source, rewrite), by the style of the rewrite. A direction with no pairs has an empty one.
+    pair_texts: list[list[tuple[str, str]]]
+    pairs: list[list[tuple[list[str], list[str]]]]
+
+
+class _Pool:
+    """Lines or pairs to draw from: for each item of an epoch, which one it gets."""
+
+    def __init__(self, sizes: NDArray[np.int32], first: int = 0) -> None:
+        self.sizes, self.first = sizes, first  # `first` is where the pool starts among the split's pairs
+
+    def shuffle(self, rng: np.random.Generator, items: int) -> None:
+        """Repeat or cut the pool to the number of items, and sort it by length, so that a batch has little padding."""
+        repeated = np.resize(rng.permutation(len(self.sizes)), items)
+        drawn = rng.permutation(repeated)
+        self.order = drawn[np.argsort(self.sizes[drawn], kind="stable")]
+
+    def drawn_for(self, item: int) -> int:
+        return self.first + int(self.order[item])
+
+
+def _pair_pools(split: Split, directed: bool) -> dict[int, _Pool]:
+    """By the style to write. Unless the pairs are `directed`, one pool teaches both directions."""
+    sizes = np.maximum(split.pairs[0].sizes, split.pairs[1].sizes)
+    if directed:
+        pools = {1: _Pool(sizes[: split.forward]), 0: _Pool(sizes[split.forward :], first=split.forward)}
+    else:
+        pools = dict.fromkeys((0, 1), _Pool(sizes))
+    return {to: pool for to, pool in pools.items() if len(pool.sizes)}
+
+
 class TrainingDataset(FairseqDataset):
     """An item is a line of each style and, if there are pairs, one for each direction: every update trains every loss.
 
-    An epoch is one pass over the largest of these parts, and the others repeat. Items are in order
-    of length, and each epoch draws new ones. They stay words, since the criterion adds the noise
-    and only the model knows its target tokens.
+    An epoch is one pass over the largest pool, or `most` items, and the smaller pools repeat. Each epoch draws new
+    items. They stay words, since the criterion adds the noise and only the model knows its target tokens.
     """
 
     def __init__(
         self, split: Split, settings: Settings, seed: int, directed_pairs: bool = False, most: int | None = None
     ) -> None:
-        self.split, self.settings, self.seed, self.most = split, settings, seed, most
-        self._part_sizes = [lines.sizes for lines in split.lines]
-        self._pair_parts: dict[int, tuple[int, int]] = {}  # by target style: the part, and its first pair
-        sizes = np.maximum(*(side.sizes for side in split.pairs))
-        spans = {(1,): (0, split.forward), (0,): (split.forward, None)} if directed_pairs else {(0, 1): (0, None)}
-        for styles, (first, end) in spans.items():
-            if len(sizes[first:end]):
-                self._pair_parts |= dict.fromkeys(styles, (len(self._part_sizes), first))
-                self._part_sizes.append(sizes[first:end])
+        self.split, self.settings, self.seed = split, settings, seed
+        self._line_pools = [_Pool(lines.sizes) for lines in split.lines]
+        self._pair_pools = _pair_pools(split, directed_pairs)
+        self._pools = [*self._line_pools, *dict.fromkeys(self._pair_pools.values())]  # each once
+        self._length = min(max(len(pool.sizes) for pool in self._pools), most or sys.maxsize)
         self.set_epoch(0)
-        longest = np.max([sizes[order] for sizes, order in zip(self._part_sizes, self._orders, strict=True)], axis=0)
+        longest = np.max([pool.sizes[pool.order] for pool in self._pools], axis=0)
         self.sizes = longest.clip(max=settings.max_words)
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch
         rng = np.random.default_rng([self.seed, epoch])
-        self._orders = []
-        for sizes in self._part_sizes:
-            drawn = rng.permutation(np.resize(rng.permutation(len(sizes)), len(self)))
-            self._orders.append(drawn[np.argsort(sizes[drawn], kind="stable")])
+        for pool in self._pools:
+            pool.shuffle(rng, len(self))
 
     def __len__(self) -> int:
-        return min(max(map(len, self._part_sizes)), self.most or sys.maxsize)
+        return self._length
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
-        """Each value but the seed has an entry for each style; for pairs, the one to write."""
+    def __getitem__(self, index: int) -> Item:
         rng = Random(f"{self.seed} {self.epoch} {index}")
-        drawn = [int(order[index]) for order in self._orders]
-        texts, lines = zip(
-            *(self._window(part[i], rng) for part, i in zip(self.split.lines, drawn, strict=False)), strict=True
-        )
-        pair_texts: list[Any] = [None, None]
-        for to, (part, first) in self._pair_parts.items():
-            pair_texts[to] = [self.split.pairs[side][first + drawn[part]] for side in (1 - to, to)]
-        view = cache(lambda text: words.forms(words.split(text, self.settings.english)))
-        pairs = [pair and tuple(map(view, pair)) for pair in pair_texts]
-        return {"texts": texts, "lines": lines, "pair_texts": pair_texts, "pairs": pairs, "seed": rng.getrandbits(32)}
+        lines = [
+            self._window(texts[pool.drawn_for(index)], rng)
+            for texts, pool in zip(self.split.lines, self._line_pools, strict=True)
+        ]
+        whole = cache(self._whole)  # both directions may have the same pair
+        pairs = {}
+        for to, pool in self._pair_pools.items():
+            row = pool.drawn_for(index)
+            pairs[to] = Pair(source=whole(self.split.pairs[1 - to][row]), rewrite=whole(self.split.pairs[to][row]))
+        return Item(lines, pairs, rng.getrandbits(32))
 
-    def collater(self, items: list[dict[str, Any]]) -> dict[str, Any]:
+    def collater(self, items: list[Item]) -> Batch | dict[str, Any]:
         if not items:
             return {}
-        return {"seeds": [item["seed"] for item in items]} | {
-            key: [[item[key][style] for item in items if item[key][style] is not None] for style in (0, 1)]
-            for key in ("texts", "lines", "pair_texts", "pairs")
-        }
+        lines = [[item.lines[style] for item in items] for style in (0, 1)]
+        pairs = [[item.pairs[to] for item in items if to in item.pairs] for to in (0, 1)]
+        return Batch(
+            seeds=[item.seed for item in items],
+            texts=[[line.typed for line in of_style] for of_style in lines],
+            lines=[[line.words for line in of_style] for of_style in lines],
+            pair_texts=[[(source.typed, rewrite.typed) for source, rewrite in direction] for direction in pairs],
+            pairs=[[(source.words, rewrite.words) for source, rewrite in direction] for direction in pairs],
+        )
 
     def num_tokens(self, index: int) -> int:
         return int(self.sizes[index])
 
-    def _window(self, text: str, rng: Random) -> tuple[str, list[str]]:
-        """A part of the line that the model can take: as typed, and as the model sees it."""
+    def _whole(self, text: str) -> Line:
+        return Line(text, words.forms(words.split(text, self.settings.english)))
+
+    def _window(self, text: str, rng: Random) -> Line:
+        """A part of the line, chosen at random, that is short enough for the model."""
         line = words.split(text, self.settings.english)
-        part = line[rng.choice([*windows(words.forms(line), self.settings.max_words)] or [slice(0)])]
-        return text[part[0].start : part[-1].end] if part else "", words.forms(part)
+        choices = list(windows(words.forms(line), self.settings.max_words))
+        part = line[rng.choice(choices or [slice(0)])]
+        return Line(text[part[0].start : part[-1].end] if part else "", words.forms(part))
 
 
 class TextDataset(FairseqDataset):

@@ -5,14 +5,13 @@ as it has live hypotheses, which for a sure rewrite is one.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 
-from fairseq_irony.decoding.penalty import length_limits
+from fairseq_irony.decoding.penalty import length_limits, repeats
 from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import Edit
@@ -26,11 +25,30 @@ class Hypothesis(NamedTuple):
     score: float  # natural log-probability, with the search's penalties
 
 
-class _Open(NamedTuple):
+class _Path(NamedTuple):
+    """A hypothesis in the making."""
+
     score: float
     sentence: int
     tokens: list[int]
-    row: int  # of its parent
+    parent_row: int  # the decoder's row that holds all its tokens but the last
+
+
+@dataclass
+class _Ended:
+    """One sentence's finished hypotheses, best first."""
+
+    wanted: int
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+
+    def add(self, edits: list[Edit] | None, score: float) -> None:
+        if edits is not None and all(edits != other.edits for other in self.hypotheses):
+            self.hypotheses.append(Hypothesis(edits, score))
+            self.hypotheses.sort(key=lambda hypothesis: -hypothesis.score)
+
+    def score_to_beat(self) -> float:
+        """A path's score only falls, so one below this will never be among those wanted."""
+        return self.hypotheses[self.wanted - 1].score if len(self.hypotheses) >= self.wanted else HOPELESS
 
 
 @dataclass(frozen=True)
@@ -44,47 +62,58 @@ class Beam:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
         margin = self.margin if count == 1 else math.inf
         found = self._search(start, read, count, margin)
-        if margin < math.inf and (left := [i for i, hypotheses in enumerate(found) if not hypotheses]):
-            again = self._search(start.select(left), lambda row, tokens: read(left[row], tokens), count, math.inf)
-            for i, hypotheses in zip(left, again, strict=True):
-                found[i] = hypotheses
+        unanswered = [sentence for sentence, hypotheses in enumerate(found) if not hypotheses]
+        if unanswered and margin < math.inf:  # `read` rejected all within the margin, so look beyond it
+
+            def read_unanswered(row: int, tokens: list[int]) -> list[Edit] | None:
+                return read(unanswered[row], tokens)
+
+            again = self._search(start.select(unanswered), read_unanswered, count, math.inf)
+            for sentence, hypotheses in zip(unanswered, again, strict=True):
+                found[sentence] = hypotheses
         return found
 
     def _search(self, prefixes: Prefixes, read: Reader, count: int, margin: float) -> list[list[Hypothesis]]:
-        eos, sources = prefixes.model.vocabulary.eos(), prefixes.encoder_out["src_tokens"].tolist()
+        eos = prefixes.model.vocabulary.eos()
         limits = length_limits(~prefixes.encoder_out["padding"]).tolist()
-        found: list[list[Hypothesis]] = [[] for _ in sources]
-        live = [_Open(0.0, sentence, [], sentence) for sentence in range(len(sources))]
+        ended = [_Ended(count) for _ in limits]
+        live = [_Path(0.0, sentence, [], sentence) for sentence in range(len(limits))]  # one for each row of `prefixes`
         while live:
-            options, live = self._extensions(prefixes, live, sources, margin), []
-            for sentence, ranked in options.items():
-                ended = found[sentence]
-                for option in ranked[: self.beam_size]:
-                    edits = read(sentence, option.tokens[:-1]) if option.tokens[-1] == eos else None
-                    if edits is not None and all(edits != other.edits for other in ended):
-                        ended.append(Hypothesis(edits, option.score))
-                ended.sort(key=lambda hypothesis: -hypothesis.score)
-                floor = max(ranked[0].score - margin, ended[count - 1].score if len(ended) >= count else HOPELESS)
-                going = [o for o in ranked if o.score > floor and o.tokens[-1] != eos][: self.beam_size]
-                live += going if len(ranked[0].tokens) < limits[sentence] else []
-            if live:
-                prefixes = prefixes.select([option.row for option in live])
-                prefixes = prefixes.advance([option.tokens[-1] for option in live])
-        return found
+            extended = self._extend(prefixes, live, margin)
+            live = []
+            for sentence, ranked in extended.items():
+                for path in ranked[: self.beam_size]:
+                    if path.tokens[-1] == eos:
+                        ended[sentence].add(read(sentence, path.tokens[:-1]), path.score)
 
-    def _extensions(
-        self, prefixes: Prefixes, live: list[_Open], sources: list[list[int]], margin: float
-    ) -> dict[int, list[_Open]]:
-        """For each sentence, its hypotheses with one more token, best first. None may end before its first."""
-        values, columns = torch.topk(prefixes.lprobs, min(self.beam_size + 1, prefixes.lprobs.size(1)))
-        eos, options = prefixes.model.vocabulary.eos(), defaultdict(list)
-        rows = zip(live, values.tolist(), prefixes.model.decoder.symbols[columns].tolist(), strict=True)
-        for row, ((score, sentence, tokens, _), lprobs, symbols) in enumerate(rows):
+                best = ranked[0]
+                if len(best.tokens) < limits[sentence]:
+                    floor = max(best.score - margin, ended[sentence].score_to_beat())
+                    promising = [path for path in ranked if path.score > floor and path.tokens[-1] != eos]
+                    live += promising[: self.beam_size]
+            if live:
+                prefixes = prefixes.select([path.parent_row for path in live])
+                prefixes = prefixes.advance([path.tokens[-1] for path in live])
+        return [sentence.hypotheses for sentence in ended]
+
+    def _extend(self, prefixes: Prefixes, live: list[_Path], margin: float) -> dict[int, list[_Path]]:
+        """For each sentence, its paths with one more token, best first."""
+        eos = prefixes.model.vocabulary.eos()
+        extended: dict[int, list[_Path]] = {}
+        for row, (path, symbols, lprobs) in enumerate(zip(live, *self._next_tokens(prefixes), strict=True)):
             floor = HOPELESS
-            for lprob, symbol in zip(lprobs, symbols, strict=True):
-                if lprob > floor and (tokens or symbol != eos):
-                    repeats = tokens.count(symbol) >= max(1, sources[sentence].count(symbol))
-                    lprob -= self.repetition_penalty * repeats
-                    options[sentence].append(_Open(score + lprob, sentence, [*tokens, symbol], row))
+            for symbol, lprob in zip(symbols, lprobs, strict=True):
+                ends_empty = symbol == eos and not path.tokens  # whether to change at all is decided before the search
+                if lprob > floor and not ends_empty:
+                    longer = _Path(path.score + lprob, path.sentence, [*path.tokens, symbol], row)
+                    extended.setdefault(path.sentence, []).append(longer)
                     floor = max(floor, lprob - margin)
-        return {sentence: sorted(ranked, key=lambda option: -option.score) for sentence, ranked in options.items()}
+        return {sentence: sorted(paths, key=lambda path: -path.score) for sentence, paths in extended.items()}
+
+    def _next_tokens(self, prefixes: Prefixes) -> tuple[list[list[int]], list[list[float]]]:
+        """Each row's likeliest symbols, and their log-probabilities after the penalty."""
+        most = min(self.beam_size + 1, prefixes.lprobs.size(1))  # one of them may be </s>
+        lprobs, columns = torch.topk(prefixes.lprobs, most)
+        symbols = prefixes.model.decoder.symbols[columns]
+        repeated = repeats(symbols, prefixes.prefix[:, 1:], prefixes.encoder_out["src_tokens"])
+        return symbols.tolist(), (lprobs - self.repetition_penalty * repeated).tolist()

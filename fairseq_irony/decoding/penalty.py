@@ -1,4 +1,4 @@
-"""The repetition penalty and the length limit, around any of fairseq's search strategies."""
+"""The repetition penalty and the length limit of every search, and their form for fairseq's strategies."""
 
 from typing import Any
 
@@ -14,12 +14,21 @@ def length_limits(is_token: Tensor) -> Tensor:
     return 2 * is_token.sum(dim=1) + 10
 
 
-class PenalisedSearch(Search):
-    """Lowers the log-probability of a piece that was already written (Zhu et al., section 5.6).
+def repeats(candidates: Tensor, written: Tensor, sources: Tensor) -> Tensor:
+    """Which `candidates` for the next token, (..., K), the repetition penalty falls on (Zhu et al., section 5.6).
 
-    A piece may come as often as the source has it before the penalty applies, or the second "the"
-    of a sentence could not be copied.
+    Those that are in `written`, (..., T), already. But a piece may come as often as its source, (..., S), has it,
+    or the second "the" of a sentence could not be copied.
     """
+
+    def times_in(tokens: Tensor) -> Tensor:
+        return (candidates.unsqueeze(-1) == tokens.unsqueeze(-2)).sum(dim=-1)
+
+    return times_in(written) >= times_in(sources).clamp(min=1)
+
+
+class PenalisedSearch(Search):
+    """Any of fairseq's search strategies, with the penalty and the limit."""
 
     def __init__(self, inner: Search, vocabulary: Vocabulary, repetition_penalty: float) -> None:
         super().__init__(vocabulary)
@@ -36,9 +45,8 @@ class PenalisedSearch(Search):
         """`lprobs` is (B, beam, V), `prefix` (B * beam, step + 1), and `sentences` (B,) those still open."""
         if step and self.repetition_penalty:
             written = prefix[:, 1:].reshape(len(lprobs), -1, step)  # (B, beam, step)
-            times = (written.unsqueeze(-1) == written.unsqueeze(-2)).sum(dim=-1)
-            allowed = (written.unsqueeze(-1) == self.src_tokens[sentences][:, None, None]).sum(dim=-1)
-            lprobs.scatter_(2, written, lprobs.gather(2, written) - self.repetition_penalty * (times >= allowed))
+            penalties = self.repetition_penalty * repeats(written, written, self.src_tokens[sentences].unsqueeze(1))
+            lprobs.scatter_(2, written, lprobs.gather(2, written) - penalties)
         if self.samples and not step:
             lprobs = lprobs.log_softmax(dim=-1)  # with </s> forbidden, the rest can be too small to draw from
         if (over := self.limits[sentences] <= step).any():

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,63 +29,97 @@ class Models:
         names = {"judge": _hashed(self.judge)} if "style" in measures else {}
         if any(measure.startswith("senti") for measure in measures):
             names["senti"] = _hashed(*pretrained.SENTIMENT.values())
-        return names | {k: v for k, v in [("similarity", self.similarity), ("fluency", self.language)] if k in measures}
+        if "similarity" in measures:
+            names["similarity"] = self.similarity
+        if "fluency" in measures:
+            names["fluency"] = self.language
+        return names
 
     def judges(self, device: Callable[[], Any]) -> Judges:
-        """`device` is asked before torch is imported, which the metrics without a model never do."""
-
-        @cache
-        def classifier(path: Path) -> Any:
-            where = device()
-            from fairseq_irony.decoding.labeller import load_labeller
-
-            return load_labeller(path, where)
-
-        verdicts = _remembered(lambda texts: classifier(self.judge).detect(texts), "judge")
-
-        def in_style(texts: Texts, styles: Texts) -> list[bool]:
-            labels = {style: classifier(self.judge).label_for(style) for style in set(styles)}
-            return [verdict.label == labels[style] for verdict, style in zip(verdicts(texts), styles, strict=True)]
-
-        @cache
-        def standardised(style: str) -> Callable[[Texts], list[Any]]:
-            return _remembered(classifier(pretrained.SENTIMENT[style]).standardised, f"{style} sentiment")
-
-        def sentiment(texts: Texts, styles: Texts) -> list[float]:
-            scores = {}
-            for style in set(styles):
-                part = [text for text, its in zip(texts, styles, strict=True) if its == style]
-                scores[style] = iter(standardised(style)(part))
-            return [next(scores[style]) for style in styles]
-
-        @cache
-        def scorer(kind: str, name: str) -> Callable[[Texts], list[Any]]:
-            where = device()
-            from fairseq_irony.models import scorers
-
-            model = getattr(scorers, kind)(name, where)
-            return _remembered(lambda texts: model(texts).numpy(), name)
-
-        def rows(kind: str, name: str, texts: Texts) -> Array:
-            return np.array(scorer(kind, name)(texts), dtype=np.float64)
-
-        vectors = partial(rows, "SentenceEncoder", self.similarity)
-        return Judges(in_style, sentiment, vectors, partial(rows, "LanguageModel", self.language))
+        """`device` is asked only when a model is needed, since asking imports torch."""
+        panel = _Panel(self, device)
+        return Judges(panel.in_style, panel.sentiment, panel.vectors, panel.surprisal)
 
 
-def _remembered(function: Callable[[list[str]], Iterable[Any]], name: str) -> Callable[[Texts], list[Any]]:
-    known: dict[str, Any] = {}
+class _Remembered:
+    """A model's answers, so that it sees each distinct text once."""
 
-    def answer(texts: Texts) -> list[Any]:
-        new = sorted({text for text in texts if text not in known}, key=lambda text: (len(text), text))
-        with tqdm(desc=name, total=len(new), unit=" lines", delay=3, leave=False, disable=None) as progress:
+    def __init__(self, answer: Callable[[list[str]], Iterable[Any]], name: str) -> None:
+        self.answer, self.name = answer, name
+        self.known: dict[str, Any] = {}
+
+    def __call__(self, texts: Texts) -> list[Any]:
+        new = sorted({text for text in texts if text not in self.known}, key=lambda text: (len(text), text))
+        with tqdm(desc=self.name, total=len(new), unit=" lines", delay=3, leave=False, disable=None) as progress:
             for start in range(0, len(new), _AT_ONCE):
                 part = new[start : start + _AT_ONCE]
-                known.update(zip(part, function(part), strict=True))
+                self.known.update(zip(part, self.answer(part), strict=True))
                 progress.update(len(part))
-        return [known[text] for text in texts]
+        return [self.known[text] for text in texts]
 
-    return answer
+
+class _Panel:
+    """The four functions of `Judges`, and under them the models that they load."""
+
+    def __init__(self, models: Models, device: Callable[[], Any]) -> None:
+        self.models, self.device = models, device
+        self._sentiments: dict[str, _Remembered] = {}  # by style
+
+    def in_style(self, texts: Texts, styles: Texts) -> list[bool]:
+        labels = {style: self._judge.label_for(style) for style in set(styles)}
+        return [verdict.label == labels[style] for verdict, style in zip(self._verdicts(texts), styles, strict=True)]
+
+    def sentiment(self, texts: Texts, styles: Texts) -> list[float]:
+        """Each text is scored by the sentiment classifier of its style."""
+        scores = {}
+        for style in set(styles):
+            of_style = [text for text, its_style in zip(texts, styles, strict=True) if its_style == style]
+            scores[style] = dict(zip(of_style, self._sentiment_of(style)(of_style), strict=True))
+        return [scores[style][text] for text, style in zip(texts, styles, strict=True)]
+
+    def vectors(self, texts: Texts) -> Array:
+        return np.array(self._encoder(texts), dtype=np.float64)
+
+    def surprisal(self, texts: Texts) -> Array:
+        return np.array(self._language_model(texts), dtype=np.float64)
+
+    # The imports are local, so that the metrics that need no model need no torch.
+
+    @cached_property
+    def _judge(self) -> Any:
+        return self._classifier(self.models.judge)
+
+    @cached_property
+    def _verdicts(self) -> _Remembered:
+        return _Remembered(self._judge.detect, "judge")
+
+    def _sentiment_of(self, style: str) -> _Remembered:
+        if style not in self._sentiments:
+            classifier = self._classifier(pretrained.SENTIMENT[style])
+            self._sentiments[style] = _Remembered(classifier.standardised, f"{style} sentiment")
+        return self._sentiments[style]
+
+    def _classifier(self, path: Path) -> Any:
+        device = self.device()  # first, since it may be what registers the plugin
+        from fairseq_irony.decoding.labeller import load_labeller
+
+        return load_labeller(path, device)
+
+    @cached_property
+    def _encoder(self) -> _Remembered:
+        device = self.device()
+        from fairseq_irony.models.scorers import SentenceEncoder
+
+        encoder = SentenceEncoder(self.models.similarity, device)
+        return _Remembered(lambda texts: encoder(texts).numpy(), self.models.similarity)
+
+    @cached_property
+    def _language_model(self) -> _Remembered:
+        device = self.device()
+        from fairseq_irony.models.scorers import LanguageModel
+
+        model = LanguageModel(self.models.language, device)
+        return _Remembered(lambda texts: model(texts).numpy(), self.models.language)
 
 
 def _hashed(*paths: Path) -> str:
