@@ -18,6 +18,7 @@ from fairseq_irony.text.splice import splice
 from fairseq_irony.text.words import Word, forms
 
 BATCH_SIZE = 64
+BATCH_BEAMS = 320  # hypotheses at once, each of which holds a score for every symbol
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
 TRIES = 4  # rewrites that the referee may turn down before a part stays
 RIGHT = {"literal": 0.7, "ironic": 0.85}  # by target style: its probability from which a rewrite is let through
@@ -90,7 +91,8 @@ class Proposer:
             by_length[self.model.padded_length(forms(part.words))].append(i)
         batch: list[int] = []
         for length, group in sorted(by_length.items()):
-            most = min(BATCH_SIZE, BATCH_TOKENS // (length * self.finder.beam_size))
+            beams = min(BATCH_BEAMS, BATCH_TOKENS // length)
+            most = min(BATCH_SIZE, beams // self.finder.beam_size)
             for i in group:
                 if batch and (len(batch) >= most or (i == group[0] and self.model.length_step > 1)):
                     yield batch
