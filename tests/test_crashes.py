@@ -11,6 +11,7 @@ import pytest
 import torch
 import toys
 from commands import ENV, ROOT, SMALL, assert_refused, fairseq_train, irony, train_arguments
+from filelock import FileLock
 
 from fairseq_irony import InputError
 from fairseq_irony.atomic import locked
@@ -75,10 +76,9 @@ def test_a_run_has_its_folder_to_itself_and_takes_its_child_with_it(tmp_path):
                 with pytest.raises(InputError, match="another run"), lock:
                     pass
         finally:
-            process.terminate()
+            process.kill()
         assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode == 128 + signal.SIGTERM
-    with RunFolder(out).claimed(), locked(out / "checkpoints", "checkpoints"):  # the child held the second
+    with RunFolder(out).claimed(), FileLock(out / "checkpoints" / ".checkpoints.lock", timeout=60):  # the child's
         pass
 
 

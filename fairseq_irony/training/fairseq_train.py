@@ -2,13 +2,9 @@
 
 import json
 import shlex
-import signal
-import subprocess
 import sys
-from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 
 from tqdm import tqdm
 
@@ -43,40 +39,22 @@ def _ended_under(arguments: list[str], done: Path) -> bool:
 
 
 def _run(name: str, arguments: list[str], log_path: Path) -> None:
-    command = [sys.executable, "-X", "utf8", "-u", "-m", "fairseq_cli.train", *arguments]
-    last = deque([""], maxlen=1)
+    """The child ends when its standard input closes, so it outlives neither this function nor this process."""
+    command = [sys.executable, "-X", "utf8", "-u", "-m", "fairseq_irony.training.child", *arguments]
+    last = ""
     with (
-        _exiting_on_signals(),
         log_path.open("a", encoding="utf-8", buffering=1) as log,
         tqdm(desc=name, unit=" updates", disable=None) as bar,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as process,
+        Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, encoding="utf-8") as process,
     ):
-        try:
-            print(shlex.join(["fairseq-train", *arguments]), file=log)
-            for line in process.stdout or ():
-                log.write(line)
-                last.append(line.strip())
-                _show(name, line.rstrip(), bar)
-        except BaseException:
-            process.terminate()
-            raise
+        print(shlex.join(["fairseq-train", *arguments]), file=log)
+        for line in process.stdout or ():
+            log.write(line)
+            last = line.strip()
+            _show(name, line.rstrip(), bar)
     if process.returncode:
-        cause = last[0].partition("error: ")[2] or f"fairseq-train stopped with status {process.returncode}: {last[0]}"
+        cause = last.partition("error: ")[2] or f"fairseq-train stopped with status {process.returncode}: {last}"
         raise InputError(f"{cause} (see {log_path})")
-
-
-@contextmanager
-def _exiting_on_signals() -> Iterator[None]:
-    """By default these signals end Python at once, and would leave fairseq-train running."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup ignores SIGHUP
-    for number in numbers:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
 
 
 def _show(name: str, line: str, bar: tqdm) -> None:
