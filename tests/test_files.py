@@ -149,3 +149,12 @@ def test_rewrite_says_which_lines_are_not_prose():
     assert [record.get("reason") == "not prose" for record in records[1:3] + records[4:]] == [False, False, True, True]
     assert records[-1]["rewrite"] == "I hate rain."
     assert "line 5: this code fence is never closed" in result.stderr
+
+
+def test_the_more_candidates_are_wanted_the_fewer_lines_are_held(tmp_path):
+    lines = [f"{number:0>100}" for number in range(1000)]
+    (tmp_path / "in.txt").write_text("\n".join(lines) + "\n")
+    usual, small = (list(Stream(tmp_path / "in.txt", None, nbest=nbest).blocks) for nbest in (1, 100))
+    assert len(usual) == 1
+    assert max(map(len, small)) < 30
+    assert [item.text for block in small for item in block] == lines

@@ -33,7 +33,7 @@ def rewrite(
     device: options.Device = None,
 ) -> None:
     """Rewrite each line into the other style."""
-    stream = Stream(file, column, out, not_prose=lambda line: _answer(line, [(line, 0.0)], "not prose"))
+    stream = Stream(file, column, out, not_prose=lambda line: _answer(line, [(line, 0.0)], "not prose"), nbest=nbest)
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from fairseq_irony.cli.heap import trimming_heap
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import output, tables
 from fairseq_irony.io.lines import read_blocks
 from fairseq_irony.io.markdown import mark_prose
-from fairseq_irony.io.rows import Cell, Row, Table
-from fairseq_irony.io.source import suffix_of
+from fairseq_irony.io.rows import Cell, Row
+from fairseq_irony.io.source import name_of, suffix_of
 
-_BLOCK_ROWS, _BLOCK_CHARACTERS = 2048, 1 << 18  # a block of a table ends at whichever comes first
+_BLOCK_ROWS, _BLOCK_CHARACTERS = 2048, 1 << 18  # a block ends at whichever comes first
 
 
 class Answer(NamedTuple):
@@ -40,23 +41,30 @@ class Stream:
         column: str | None,
         out: Path | None = None,
         not_prose: Callable[[str], Answer] | None = None,
+        nbest: int = 1,
     ) -> None:
-        """`not_prose` answers for the lines of fenced code and front matter in plain text, in place of the model."""
+        """`not_prose` answers for the lines of fenced code and front matter in plain text, in place of the model.
+
+        An answer holds its text up to `nbest` times, so a block is that many times smaller.
+        """
         file, self.out = (None if path == Path("-") else path for path in (file, out))
         self.not_prose = not_prose
         if self.out:
             output.check_new(self.out, [file])
         column = tables.column_of(file, column, "text")
         self.table = tables.open_table(file, column) if column else None
-        if self.table:
-            self.blocks = _blocks_of(self.table)
-        elif not_prose:
-            marked = mark_prose(read_blocks(file), str(file or "standard input"), suffix_of(file))
-            self.blocks = ([_Item(*line) for line in lines] for lines in marked)
-        else:
-            self.blocks = ([_Item(line) for line in lines] for lines in read_blocks(file))
+        self.blocks = _blocks_of(self._arrivals(file), _BLOCK_CHARACTERS // nbest)
         if file:  # refuse a bad file before the seconds that torch takes to load
             self.blocks = chain(list(islice(self.blocks, 1)), self.blocks)
+
+    def _arrivals(self, file: Path | None) -> Iterable[Iterable[_Item]]:
+        """The items that can be answered together: a whole table, or the lines that have come so far."""
+        if self.table:
+            return [(_Item(text, row=row) for row, text in self.table)]
+        if self.not_prose:
+            marked = mark_prose(read_blocks(file), name_of(file), suffix_of(file))
+            return ([_Item(line, is_prose) for line, is_prose in lines] for lines in marked)
+        return (map(_Item, lines) for lines in read_blocks(file))
 
     def write(self, answer: Answerer, columns: Sequence[str], as_json: bool) -> None:
         answer([])  # and bad options before waiting for input
@@ -70,8 +78,7 @@ class Stream:
         if self.table and not as_json:
             output.write_table(self.table, self.out, columns, ((item.row, padded(found)) for item, found in answered))
         elif suffix in tables.SUFFIXES and not as_json:
-            rows: Iterable[tuple[output.Fields, list[Cell]]]
-            rows = (({"text": item.text}, padded(found)) for item, found in answered)
+            rows: output.AnsweredFields = (({"text": item.text}, padded(found)) for item, found in answered)
             output.write_new_table(self.out, ["text"], columns, rows)
         else:
             with output.text_output(self.out) as text:
@@ -81,7 +88,7 @@ class Stream:
     def _answered(self, answer: Answerer) -> Iterator[tuple[_Item, Answer]]:
         is_watched = sys.stdout.isatty() and not self.out
         with tqdm(unit=" lines", delay=3, leave=False, disable=is_watched or None) as progress:
-            for block in self.blocks:
+            for block in trimming_heap(self.blocks):
                 answers = iter(answer([item.text for item in block if item.is_prose]))
                 for item in block:
                     yield item, self.not_prose(item.text) if self.not_prose and not item.is_prose else next(answers)
@@ -89,13 +96,15 @@ class Stream:
                 progress.update(len(block))
 
 
-def _blocks_of(table: Table) -> Iterator[list[_Item]]:
-    block, size = [], 0
-    for row, text in table:
-        block.append(_Item(text, row=row))
-        size += max(len(row.typed), len(text))
-        if len(block) == _BLOCK_ROWS or size >= _BLOCK_CHARACTERS:
+def _blocks_of(arrivals: Iterable[Iterable[_Item]], most_characters: int) -> Iterator[list[_Item]]:
+    """No block waits for the next arrival."""
+    for items in arrivals:
+        block, size = [], 0
+        for item in items:
+            block.append(item)
+            size += max(len(item.row.typed), len(item.text))
+            if len(block) == _BLOCK_ROWS or size >= most_characters:
+                yield block
+                block, size = [], 0
+        if block:
             yield block
-            block, size = [], 0
-    if block:
-        yield block

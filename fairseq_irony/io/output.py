@@ -22,6 +22,7 @@ from fairseq_irony.io.source import is_gzipped, is_same_file, suffix_of
 from fairseq_irony.io.tables import JSON_SUFFIXES, SUFFIXES
 
 Fields = dict[str, Cell]
+AnsweredFields = Iterable[tuple[Fields, Sequence[Cell]]]  # each row by its names, and the cells to add to it
 
 
 def check_new(path: Path, inputs: Iterable[Path | None]) -> None:
@@ -75,9 +76,7 @@ def _needs_mark(table: Table, out: Path | None) -> bool:
     return encoding != "utf-8" if out else encoding == "utf-8-sig"
 
 
-def write_new_table(
-    out: Path | None, names: Sequence[str], columns: Sequence[str], answered: Iterable[tuple[Fields, Sequence[Cell]]]
-) -> None:
+def write_new_table(out: Path | None, names: Sequence[str], columns: Sequence[str], answered: AnsweredFields) -> None:
     """Rows with fields, of which `names` are known, and cells for `columns`. CSV, unless `out` has another suffix."""
     with tempfile.TemporaryFile() as spool:  # any row of JSON may bring a new field, and the header comes first
         seen, count = dict.fromkeys(names), 0

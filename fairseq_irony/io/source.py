@@ -37,6 +37,10 @@ def reading_as(encoding: str) -> Iterator[None]:
         _encoding.reset(token)
 
 
+def name_of(path: Path | None) -> str:
+    return str(path or "standard input")
+
+
 def suffix_of(path: Path | None) -> str:
     """In lower case, and that of the contents for a gzipped file."""
     return Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
@@ -63,7 +67,7 @@ def is_same_file(one: Path | int, other: Path | int) -> bool:
 def open_input(path: Path | None) -> Iterator[Any]:
     """The bytes of a file, plain or gzipped, or of standard input."""
     if is_same_file(path or 0, 1):
-        raise InputError(f"{path or 'standard input'}: the output is redirected onto this input; choose another file")
+        raise InputError(f"{name_of(path)}: the output is redirected onto this input; choose another file")
     with (gzip.open if is_gzipped(path) else open)(path, "rb") if path else nullcontext(sys.stdin.buffer) as file:
         yield file
 
@@ -75,7 +79,7 @@ class Source:
     """
 
     def __init__(self, path: Path | None, encoding: str | None = None) -> None:
-        self.name, self.suffix = str(path or "standard input"), suffix_of(path)
+        self.name, self.suffix = name_of(path), suffix_of(path)
         self._hint = "save it as UTF-8" if encoding else ENCODING_HINT
         codec = codecs.lookup(encoding or _encoding.get())
         self._unmarked = webencodings.Encoding(codec.name, codec)
