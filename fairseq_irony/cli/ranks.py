@@ -6,7 +6,7 @@ import typer
 
 from fairseq_irony.cli import options
 from fairseq_irony.evaluation import ranking
-from fairseq_irony.io.tables import aligned_table
+from fairseq_irony.io.aligned import aligned_table
 
 
 def ranks(

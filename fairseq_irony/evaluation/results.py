@@ -10,7 +10,7 @@ from fairseq_irony.evaluation.baselines import baselines
 from fairseq_irony.evaluation.compare import RESAMPLES, SEED, Score, compare
 from fairseq_irony.evaluation.measures import FLUENCY_MARGIN, Measures, Shared
 from fairseq_irony.evaluation.metrics import METRICS, measures_of
-from fairseq_irony.io.tables import aligned_table
+from fairseq_irony.io.aligned import aligned_table
 from fairseq_irony.version import __version__
 
 SIGNIFICANT = 0.05

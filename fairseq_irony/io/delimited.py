@@ -10,7 +10,7 @@ from typing import TextIO
 from fairseq_irony.errors import InputError, Report
 from fairseq_irony.io import records
 from fairseq_irony.io.grid import SAMPLE, Grid
-from fairseq_irony.io.lines import LONGEST_LINE, LONGEST_ROW, check_length, typed_blocks
+from fairseq_irony.io.lines import LONGEST_LINE, LONGEST_ROW, check_length, typed_blocks, without_end
 from fairseq_irony.io.notes import warn
 from fairseq_irony.io.records import NO_SEPARATOR, OFTEN_UNQUOTED, Misquoted
 from fairseq_irony.io.rows import Answered, Row, as_text, unused_names
@@ -29,7 +29,8 @@ class Delimited(Grid):
         """The header, if there is one, is expected to hold one of `names`."""
         super().__init__(source.name, report)
         self.source = source
-        (self.lines,) = tee(chain.from_iterable(typed_blocks(source, report, LONGEST_ROW)), 1)  # so that it copies
+        lines = chain.from_iterable(typed_blocks(source, report, LONGEST_ROW))
+        (self.lines,) = tee(lines, 1)  # a tee can be copied, so a sample takes no line from the table
         self._warned: set[str] = set()
         samples = {separator: self._sample(separator) for separator in records.separators(source.suffix)}
         self.separator = records.find_separator(samples, names)
@@ -57,21 +58,29 @@ class Delimited(Grid):
         return records.read_records(self.lines, self.separator)
 
     def _fitted(self, row: Row) -> Row:
-        cells, width, where = row.cells, len(self.header), self.place(row)
-        if isinstance(cells, Misquoted):
-            check_length(max(cells, key=len), where)
-            if self.separator not in OFTEN_UNQUOTED or len(cells) != width:
+        self._check_quotes(row)
+        self._check_width(row)
+        cells = [cell.lstrip(" ") for cell in row.cells] if self._is_spaced else row.cells
+        return super()._fitted(row._replace(cells=cells))
+
+    def _check_quotes(self, row: Row) -> None:
+        where, lines = self.place(row), without_end(row.typed).split("\n")
+        if isinstance(row.cells, Misquoted):
+            check_length(max(row.cells, key=len), where)
+            if self.separator not in OFTEN_UNQUOTED or len(row.cells) != len(self.header):
                 rule = f"must double any quote inside it, and end with one within {LONGEST_LINE:,} characters"
                 raise InputError(f"{where}: a cell that starts with a quote {rule}")
-        if self._may_be_merged(lines := row.typed.rstrip("\r\n").split("\n")):
+        if self._may_be_merged(lines):
             self._warn_once("merged", f"{where}: a quoted cell runs on, so {len(lines)} lines are read as one row")
-        if len(cells) != width and any(cells):
-            cause = f"{where}: {len(cells)} cell{'s' * (len(cells) > 1)} in a table of {width} columns"
-            if any(cells[width:]) or len(cells) <= self.index:
-                raise InputError(f"{cause}; quote any cell that holds {self.separator!r} or a line break")
-            self._warn_once("ragged", f"{cause}; in such rows, the last cells are taken to be empty")
-        cells = [cell.lstrip(" ") for cell in cells] if self._is_spaced else cells
-        return row._replace(cells=[*cells, *[""] * width][:width])
+
+    def _check_width(self, row: Row) -> None:
+        count, width = len(row.cells), len(self.header)
+        if count == width or not any(row.cells):
+            return
+        cause = f"{self.place(row)}: {count} {'cell' if count == 1 else 'cells'} in a table of {width} columns"
+        if any(row.cells[width:]) or count <= self.index:
+            raise InputError(f"{cause}; quote any cell that holds {self.separator!r} or a line break")
+        self._warn_once("ragged", f"{cause}; in such rows, the last cells are taken to be empty")
 
     def _may_be_merged(self, lines: Sequence[str]) -> bool:
         """Whether one row's lines may be several rows, of which two have a stray quote."""
@@ -97,7 +106,7 @@ class Delimited(Grid):
     def _extended(self, row: Row, added: list[str]) -> str:
         """The row as it was typed, unless other programs would then find the new cells in the wrong column."""
         separator = self.separator if self.separator != NO_SEPARATOR else records.separators(self.suffix)[0]
-        typed = row.typed.rstrip("\r\n")
+        typed = without_end(row.typed)
         end = row.typed[len(typed) :] or "\n"
         if separator == "\t" and typed.split("\t") == row.cells:  # with no quoting, so the new cells get none
             return "\t".join([typed, *added]) + end

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from fairseq_irony.io.delimited import Delimited
 from fairseq_irony.io.dump_labels import is_irony_word
@@ -20,26 +19,43 @@ def choose_text(grid: Grid) -> str | None:
     width = usual_width(rows)
     full = [row for row in rows if len(row.cells) == width]
     is_regular = width > 1 and len(full) >= 0.9 * len(rows) - (len(rows) > 3)  # one row may be a title
-    is_named_table = not isinstance(grid, Delimited) or grid.source.suffix in SUFFIXES
-    if not rows or not (is_named_table or is_regular):
+    if not rows or not (_is_named_table(grid) or is_regular):
         return None
+    if name := _usual_name(grid):
+        return name
 
-    at = find_header(grid.sample, TEXT_NAMES)
-    if at is not None and _are_names(grid.sample[at].cells):
-        keys = [name_key(cell) for cell in grid.sample[at].cells]
-        return next(name for name in TEXT_NAMES if name in keys)
-
-    columns = list(zip_longest(*(row.cells for row in full), fillvalue=""))
-    index = max(range(width), key=lambda index: len(_words(" ".join(columns[index]))))
+    columns = list(zip(*(row.cells for row in full), strict=True))
     header = full[0].cells
-    is_headed = width > 1 and _are_names(header) and not any(column[0] in column[1:] for column in columns if column[0])
+    is_headed = width > 1 and _are_names(header) and not any(map(_repeats_first, columns))
     if isinstance(grid, Delimited):
         is_cut = sum(not _is_prose(row, grid.separator) for row in full) > len(rows) / 2
-        if width == 1 or not (is_cut or is_headed) or not (is_named_table or grid.separator == "\t"):
+        may_have_columns = width > 1 and (_is_named_table(grid) or grid.separator == "\t")
+        if not (may_have_columns and (is_cut or is_headed)):
             return None
-    if is_headed and header[index].strip() and is_under_title(grid.sample, grid.sample.index(full[0])):
-        return str(header[index]).strip()
-    return str(index + 1)
+
+    wordiest = max(range(width), key=lambda index: len(_words(" ".join(columns[index]))))
+    name = header[wordiest].strip()
+    if is_headed and name and is_under_title(grid.sample, grid.sample.index(full[0])):
+        return str(name)
+    return str(wordiest + 1)
+
+
+def _is_named_table(grid: Grid) -> bool:
+    """Whether the file's suffix says that it is a table."""
+    return not isinstance(grid, Delimited) or grid.source.suffix in SUFFIXES
+
+
+def _usual_name(grid: Grid) -> str | None:
+    at = find_header(grid.sample, TEXT_NAMES)
+    if at is None or not _are_names(grid.sample[at].cells):
+        return None
+    keys = [name_key(cell) for cell in grid.sample[at].cells]
+    return next(name for name in TEXT_NAMES if name in keys)
+
+
+def _repeats_first(column: Sequence[str]) -> bool:
+    """A value may come again in its column, and a name does not."""
+    return bool(column[0]) and column[0] in column[1:]
 
 
 def _are_names(cells: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from fairseq_irony.io.dump_columns import choose_text
 from fairseq_irony.io.dump_labels import choose_labels, is_ironic
 from fairseq_irony.io.grid import Grid
 from fairseq_irony.io.json_table import MISSING, as_cell, find_field
-from fairseq_irony.io.lines import check_length
+from fairseq_irony.io.lines import check_length, without_end
 from fairseq_irony.io.notes import note
 from fairseq_irony.io.posts import TEXT_NAMES, Post, find_posts, plain_text
 from fairseq_irony.io.rows import Row
@@ -24,6 +24,12 @@ _PATIENCE = 100  # JSON objects with no text, at a file's start, after which it 
 class Tweet(NamedTuple):
     text: str
     ironic: bool | None  # if the file says
+    where: str
+
+
+class _Entry(NamedTuple):
+    text: str
+    label: str  # as it is typed, or ""
     where: str
 
 
@@ -40,7 +46,8 @@ class Dump:
     def __iter__(self) -> Iterator[Tweet]:
         """The rows that have a text."""
         by_name = {".ironic": True, ".literal": False}.get(suffix_of(self.path))
-        for text, label, where in self._cells(self.table) if isinstance(self.table, Grid) else self._posts():
+        entries = self._cells(self.table) if isinstance(self.table, Grid) else self._posts()
+        for text, label, where in entries:
             try:
                 check_length(text, where)
                 if text.strip():
@@ -48,16 +55,14 @@ class Dump:
             except InputError as error:
                 self.report(error)
 
-    # These yield each text, its label or "", and its place.
-
-    def _cells(self, grid: Grid) -> Iterator[tuple[str, str, str]]:
+    def _cells(self, grid: Grid) -> Iterator[_Entry]:
         column = self.column or choose_text(grid)
         if not column and self.label_column:
             raise InputError(f"{self.path}: read as plain lines, so it has no --label-column; name the text's --column")
         if not column and isinstance(grid, Delimited):
             if suffix_of(self.path) not in tables.SUFFIXES:
                 for number, line in enumerate(grid.lines, 1):
-                    yield line.rstrip("\r\n"), "", f"{self.path}, line {number}"
+                    yield _Entry(without_end(line), "", f"{self.path}, line {number}")
                 return
             grid.keep_lines_whole()
         grid.select(column or "1", "--column")
@@ -68,26 +73,34 @@ class Dump:
             self.label_column = choose_labels(_other_columns(grid), grid.name, flags_count=True)
         for row, text in grid:
             label = grid.cell(row, self.label_column, "--label-column") if self.label_column else ""
-            yield plain_text(text, grid.column), label, grid.where
+            yield _Entry(plain_text(text, grid.column), label, grid.where)
 
-    def _posts(self) -> Iterator[tuple[str, str, str]]:
-        early: list[InputError] | None = []  # until one post has been read, the fault may be the whole file's
+    def _posts(self) -> Iterator[_Entry]:
+        """Until one post has been read, a fault may be the whole file's, so it is held back."""
+        faults: list[InputError] = []
+        has_posts = False
+        for found in self._posts_or_faults():
+            if isinstance(found, InputError):
+                faults.append(found)
+            else:
+                has_posts = True
+            while has_posts and faults:
+                self.report(faults.pop(0))
+            if len(faults) == _PATIENCE:
+                break
+            if isinstance(found, _Entry):
+                yield found
+        if faults:
+            raise faults[0]
+
+    def _posts_or_faults(self) -> Iterator[_Entry | InputError]:
         for row in self.table.rows():
             where = self.table.place(row)
             for post, field in find_posts(row.cells, self.column, where):
                 try:
-                    found = self._text(post, field, where), self._label(row._replace(cells=post), field), where
+                    yield _Entry(self._text(post, field, where), self._label(row._replace(cells=post), field), where)
                 except InputError as error:
-                    (self.report if early is None else early.append)(error)
-                    if early and len(early) >= _PATIENCE:
-                        raise early[0] from None
-                    continue
-                for fault in early or ():
-                    self.report(fault)
-                early = None
-                yield found
-        if early:
-            raise early[0]
+                    yield error
 
     def _text(self, post: Post, field: str | None, where: str) -> str:
         if not field:

@@ -20,9 +20,14 @@ def filled_width(cells: Sequence[str]) -> int:
     return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
 
 
+def _name_keys(cells: Sequence[str]) -> list[str]:
+    return [name_key(name) for name in cells[: filled_width(cells)]]
+
+
 def usual_width(rows: Iterable[Row]) -> int:
     """The commonest number of cells. Of two as common the later, since a title comes first."""
-    return mode([len(row.cells) for row in rows if filled_width(row.cells)][::-1] or [1])
+    widths = [len(row.cells) for row in rows if filled_width(row.cells)]
+    return mode(reversed(widths)) if widths else 1
 
 
 def first_naming(rows: Sequence[Row], names: Iterable[str]) -> int | None:
@@ -55,9 +60,10 @@ class Grid(Table):
     def _records(self) -> Iterator[Row]:
         """Everything in the file, from the title on."""
 
-    @abstractmethod
     def _fitted(self, row: Row) -> Row:
         """With a cell for each column."""
+        width = len(self.header)
+        return row._replace(cells=[*row.cells[:width], *[""] * (width - len(row.cells))])
 
     def select(self, column: str, option: str) -> None:
         super().select(column, option)
@@ -67,9 +73,11 @@ class Grid(Table):
             self.header = self.sample[start].cells
         else:
             self.header = [str(number + 1) for number in range(self._width())]
-            start = next((i for i, row in enumerate(self.sample) if len(row.cells) > self.index_of(column, option)), 0)
-        self.title, self.header_row = self.sample[:start], self.sample[start] if self.headed else None
-        self.first = start + self.headed  # the index of the first record that is data
+            index = self.index_of(column, option)
+            start = next((i for i, row in enumerate(self.sample) if len(row.cells) > index), 0)  # a title is narrower
+        self.title = self.sample[:start]
+        self.header_row = self.sample[start] if self.headed else None
+        self.first = start + 1 if self.headed else start  # the index of the first record that is data
         self.index = self.index_of(column, option)
 
     def _width(self) -> int:
@@ -112,7 +120,7 @@ class Grid(Table):
             return False
         if not self.headed or name_key(self.column) not in map(name_key, row.cells):
             return True
-        names, own = ([name_key(name) for name in cells[: filled_width(cells)]] for cells in (row.cells, self.header))
+        names, own = _name_keys(row.cells), _name_keys(self.header)
         if names != own and len(own) > 1 and set(own) <= set(names):
             raise InputError(f"{self.place(row)}: a second header, with other columns; make it a file of its own")
         return names != own

@@ -40,7 +40,7 @@ def _whole(text: str) -> str:
 class JsonTable(Table):
     def __init__(self, source: Source, report: Report) -> None:
         super().__init__(source.name, report)
-        self.is_array = source.peek().startswith(("[", "window"))
+        self.is_array = source.peek().startswith(("[", "window"))  # an X archive assigns one to window.YTD
         self.suffix = ".json" if self.is_array or source.suffix == ".json" else ".jsonl"
         self._objects = Objects(source, report)
 
@@ -58,7 +58,7 @@ class JsonTable(Table):
     def text(self, row: Row) -> str:
         value = self._value(row, self.column, self.option)
         if value is not None and type(value) is not str:
-            hint = f"; name one inside it, as in {self.option} {self.column}.NAME" * isinstance(value, dict)
+            hint = f"; name one inside it, as in {self.option} {self.column}.NAME" if isinstance(value, dict) else ""
             raise InputError(f"{self.place(row)}: field {self.column!r} is not text{hint}")
         return as_cell(value) or ""
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +12,11 @@ from fairseq_irony.io.source import ENCODING_HINT, Source
 LONGEST_LINE = 100_000  # characters in a text
 LONGEST_ROW = 10_000_000  # characters in a table's line or a JSON object, such as a page of tweets
 SURROGATE = re.compile("[\ud800-\udfff]")
+_ENDS = ("\n", "\r")
+
+
+def without_end(line: str) -> str:
+    return line.rstrip("\r\n")
 
 
 def check_length(line: str, where: str, limit: int = LONGEST_LINE) -> None:
@@ -32,29 +37,42 @@ def typed_blocks(source: Source, report: Report, limit: int) -> Iterator[list[st
 
     One that cannot be read is reported, and comes as a blank if `report` returns.
     """
-    count, rest = 0, ""
-    for chunk in chain(source.chunks, [None]):
-        first, *others = io.StringIO(chunk or "", newline="").readlines() or [""]
-        lines = [rest + first, *others]
-        is_whole = lines[-1].endswith(("\n", "\r")) or (chunk is None and rest)
-        rest = "" if is_whole else lines.pop()[: limit + 1]
+    number = 0
+    for lines in _split_lines(source.chunks, limit):
         for index, line in enumerate(lines):
+            number += 1
             try:
-                check_line(line.rstrip("\r\n"), f"{source.name}, line {count + index + 1}", limit)
+                check_line(without_end(line), f"{source.name}, line {number}", limit)
             except InputError as error:
                 report(error)
                 lines[index] = "\n"
-        count += len(lines)
-        if report is stop and len(rest) > limit:  # without waiting for the end of an endless line
-            check_line(rest, f"{source.name}, line {count + 1}", limit)
+        yield lines
+
+
+def _split_lines(chunks: Iterable[str], limit: int) -> Iterator[list[str]]:
+    """The lines that each chunk completes. One over the limit comes at once, cut short, since it may never end."""
+    unfinished, is_skipping = "", False
+    for chunk in chunks:
+        lines = io.StringIO(chunk, newline="").readlines()
+        if is_skipping and lines:
+            is_skipping = not lines.pop(0).endswith(_ENDS)
+        if not lines:
+            continue
+        lines[0] = unfinished + lines[0]
+        unfinished = "" if lines[-1].endswith(_ENDS) else lines.pop()
+        if len(unfinished) > limit:
+            lines.append(unfinished)
+            unfinished, is_skipping = "", True
         if lines:
             yield lines
+    if unfinished:
+        yield [unfinished]
 
 
 def read_blocks(path: Path | None, report: Report = stop, encoding: str | None = None) -> Iterator[list[str]]:
     """The lines of a file, plain or gzipped, or of standard input, as many at a time as have arrived."""
     blocks = typed_blocks(Source(path, encoding), report, LONGEST_LINE)
-    return ([line.rstrip("\r\n") for line in lines] for lines in blocks)
+    return (list(map(without_end, lines)) for lines in blocks)
 
 
 def read_lines(path: Path | None, report: Report = stop, encoding: str | None = None) -> Iterator[str]:

@@ -26,7 +26,9 @@ def mark_prose(blocks: Iterable[list[str]], name: str, suffix: str) -> Iterator[
             if number <= front_matter:
                 is_prose = False
             elif opening:
-                is_prose, opening = False, None if _closes(line, opening) else opening
+                is_prose = False
+                if _closes(line, opening):
+                    opening = None
             else:
                 opening, opened_at = _OPENING.match(line), number
                 is_prose = not opening

@@ -21,6 +21,8 @@ from fairseq_irony.io.rows import Answered, Cell, Table, as_text, unused_names
 from fairseq_irony.io.source import is_gzipped, is_same_file, suffix_of
 from fairseq_irony.io.tables import JSON_SUFFIXES, SUFFIXES
 
+_MARK = "\ufeff"  # the byte-order mark, without which Excel does not know UTF-8
+
 Fields = dict[str, Cell]
 AnsweredFields = Iterable[tuple[Fields, Sequence[Cell]]]  # each row by its names, and the cells to add to it
 
@@ -57,7 +59,8 @@ def write_table(table: Table, out: Path | None, columns: Sequence[str], answered
     is_same_kind = suffix not in SUFFIXES or suffix in (table.suffix, suffix_of(Path(table.name)))
     if is_same_kind and isinstance(table, Delimited | JsonTable):
         with text_output(out) as text:
-            text.write("\ufeff" * _needs_mark(table, out))
+            if _needs_mark(table, out):
+                text.write(_MARK)
             table.write(text, columns, answered)
     elif out and suffix == table.suffix:
         from fairseq_irony.io.workbook import Workbook
@@ -71,7 +74,7 @@ def write_table(table: Table, out: Path | None, columns: Sequence[str], answered
 
 
 def _needs_mark(table: Table, out: Path | None) -> bool:
-    """Excel knows UTF-8 only by its byte-order mark, so a file that was in another encoding gets one too."""
+    """A mark is kept. A file that was in another encoding gets one too, or Excel would take it to be so still."""
     encoding = table.source.encoding if isinstance(table, Delimited) else "utf-8"
     return encoding != "utf-8" if out else encoding == "utf-8-sig"
 
@@ -99,7 +102,8 @@ def _write_objects(out: Path | None, rows: Iterable[Fields]) -> None:
     with text_output(out) as text:
         if suffix_of(out) == ".json":
             text.write("[")
-            text.writelines(f"{',' * bool(index)}\n  {dumps(row)}" for index, row in enumerate(rows))
+            for index, row in enumerate(rows):
+                text.write(f"{',' if index else ''}\n  {dumps(row)}")
             text.write("\n]\n")
         else:
             text.writelines(f"{dumps(row)}\n" for row in rows)
@@ -114,5 +118,6 @@ def _write_grid(out: Path | None, rows: Iterable[Sequence[Cell]]) -> None:
         return
     separator = "\t" if suffix_of(out) == ".tsv" else ","
     with text_output(out) as text:
-        text.write("\ufeff" * (suffix_of(out) == ".csv"))  # for Excel
+        if suffix_of(out) == ".csv":
+            text.write(_MARK)
         text.writelines(joined(map(as_text, cells), separator) + "\n" for cells in rows)

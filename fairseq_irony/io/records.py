@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from fairseq_irony.io.grid import filled_width, first_naming, is_number, usual_width
+from fairseq_irony.io.lines import without_end
 from fairseq_irony.io.rows import Row
 
 NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are its text's own
@@ -29,9 +30,10 @@ def find_separator(samples: dict[str, list[Row]], names: Sequence[str]) -> str:
     """
 
     def fit(separator: str) -> tuple[bool, int, bool]:
+        """The signs of a right separator, the surest first."""
         rows = [row for row in samples[separator] if filled_width(row.cells)]
         width = usual_width(row for row in rows if len(row.cells) > 1)
-        regular = sum(len(row.cells) == width > 1 for row in rows)
+        regular = sum(len(row.cells) == width for row in rows) if width > 1 else 0
         at = first_naming(rows, names)
         is_named = at is not None and len(rows[at].cells) > 1
         return is_named and at == 0, regular, is_named
@@ -62,7 +64,7 @@ def read_records(lines: Iterator[str], separator: str) -> Iterator[Row]:
             yield line
 
     while first := next(from_record_on(), None):
-        plain = first.rstrip("\r\n").split(separator)
+        plain = without_end(first).split(separator)
         cells, count = _parse(first, from_record_on, separator) or (Misquoted(plain), 1)
         taken = list(islice(ahead, count))
         # Where nothing is quoted, one text may open a quote of its own and a later one close it.

@@ -75,7 +75,9 @@ class Table(ABC):
 
 def as_text(cell: Cell) -> str:
     """A spreadsheet would run a cell that looks like a formula."""
-    return f"'{cell}" if cell and not isinstance(cell, Unquoted) and _is_formula(cell) else cell or ""
+    if cell is None:
+        return ""
+    return f"'{cell}" if _is_formula(cell) and not isinstance(cell, Unquoted) else cell
 
 
 def name_key(name: str) -> str:

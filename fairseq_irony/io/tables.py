@@ -43,9 +43,3 @@ def read_texts(path: Path, column: str | None, usual: str, option: str) -> list[
     """A whole file's lines, or one column if it is a table."""
     column = column_of(path, column, usual)
     return [text for _, text in open_table(path, column, option)] if column else list(read_lines(path))
-
-
-def aligned_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
-    return "\n".join("  ".join(cells).rstrip() for cells in lines)

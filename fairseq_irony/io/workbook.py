@@ -87,9 +87,6 @@ class Workbook(Grid):
         last = max((row.number for row in self._rows if row.cells), default=0)  # formatted rows may follow it
         return iter(self._rows[:last])
 
-    def _fitted(self, row: Row) -> Row:
-        return row._replace(cells=[*row.cells, *[""] * (len(self.header) - len(row.cells))])
-
     def write(self, out: IO[bytes], columns: Sequence[str], answered: Answered) -> None:
         """The whole workbook, with its other sheets, formulas and formats."""
         with self._reading():
