@@ -44,10 +44,9 @@ def build(english_bin):
 
     def make(arch, task_options=(), **sizes):
         torch.manual_seed(0)
-        resolved = {"best_metric": "loss", "maximize_best_metric": False}
-        task = DualStyleTask(
-            DualStyleConfig(data=str(english_bin), seed=1, tensorboard_logdir=None, **resolved, **dict(task_options))
-        )
+        resolved = {"best_metric": "loss", "maximize_best_metric": False, "start_from": None, "save_dir": None}
+        options = resolved | dict(task_options)
+        task = DualStyleTask(DualStyleConfig(data=str(english_bin), seed=1, tensorboard_logdir=None, **options))
         config = MODEL_DATACLASS_REGISTRY[arch](_name=arch, **sizes)
         return task, task.build_model(OmegaConf.structured(config)).eval()
 

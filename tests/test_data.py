@@ -5,12 +5,14 @@ import pickle
 
 import pytest
 import toys
+from commands import ROOT, irony
 from hypothesis import given
 from test_text import texts
 
 from fairseq_irony import InputError
 from fairseq_irony.corpus.copies import key
-from fairseq_irony.corpus.held_out import assign_splits
+from fairseq_irony.corpus.held_out import HeldOutFilter, assign_splits
+from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.data.binarize import binarize
 from fairseq_irony.data.folder import MANIFEST, DataFolder
 
@@ -120,3 +122,36 @@ def test_damaged_and_newer_data_are_refused(tmp_path):
     (corpus.folder / MANIFEST).write_text(json.dumps(corpus.manifest | {"format": 99}))
     with pytest.raises(InputError, match="format 99"):
         DataFolder(corpus.folder)
+
+
+def test_binarize_like_takes_a_checkpoints_vocabulary(tmp_path):
+    stored = ROOT / "tests/stored/format1"
+    text = toys.GERMAN.write(tmp_path / "text")
+    arguments = ["binarize", text, "--out", tmp_path / "bin", "--styles", ",".join(toys.GERMAN.styles), "--like"]
+    irony(*arguments, stored / "dual_editor.pt")
+    data = DataFolder(tmp_path / "bin")
+    assert data.vocabulary.pieces == DataFolder(stored / "bin").vocabulary.pieces
+    assert list(data.split("test").lines[1]) == [formal for _, formal in toys.GERMAN.unseen]
+    with pytest.raises(InputError, match="not a rewriter"):
+        binarize(text, tmp_path / "bin", toys.GERMAN.styles, False, 300, like=stored / "text_cnn.pt")
+
+
+def test_the_held_out_filter_knows_a_copy_on_either_side_of_a_pair():
+    held_out = HeldOutFilter(["@kim I don't love Mondays! #sarcasm", "12345"])
+    assert not held_out.allows("i do n't love mondays .")
+    assert not held_out.allows("Another line", "I don't love Mondays https://t.example/x")
+    assert held_out.allows("I don't love Tuesdays!", "67890")
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "minimal"),
+    [
+        ("I love it when the bus to work is late again", True),
+        ("Great, I love it when the bus to work is on time again", True),
+        ("I hate it when the bus to work is late again!!", False),  # no word differs
+        ("We hate that when a bus to school is late again", False),  # four edits
+        ("I hate it when nobody ever comes on time late again", False),  # one long edit
+    ],
+)
+def test_a_minimal_pair_has_a_few_short_edits(rewrite, minimal):
+    assert is_minimal(("I hate it when the bus to work is late again", rewrite)) == minimal

@@ -3,6 +3,7 @@ from random import Random
 import pytest
 import torch
 
+from fairseq_irony import InputError
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.penalty import PenalisedSearch
 from fairseq_irony.decoding.texts import rewrite_texts
@@ -160,8 +161,10 @@ def test_a_bert_start_gives_berts_own_states(build, tmp_path):
     sizes = {"hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4, "initializer_range": 0.3}
     bert = BertModel(BertConfig(vocab_size=len(names), num_hidden_layers=3, **sizes)).eval()
     bert.save_pretrained(tmp_path)
-    sizes = {"encoder_embed_dim": 32, "encoder_ffn_embed_dim": 48, "encoder_layers": 2, "encoder_shared_layers": 1}
-    _, model = build("dual_editor", bert_layout=True, bert_path=str(tmp_path), **sizes)
+    with pytest.raises(InputError, match=r"--encoder-embed-dim is 32 in .*, not 64"):
+        build("dual_editor", bert_path=str(tmp_path), encoder_embed_dim=64)
+    assert len(build("dual_editor", bert_path=str(tmp_path))[1].encoder.layers.of(0)) == 3
+    _, model = build("dual_editor", bert_path=str(tmp_path), encoder_layers=2, encoder_shared_layers=1)
     wanted = bert(torch.tensor([[2, 5, 6, 7, 8, 3]]), output_hidden_states=True).hidden_states[2]
     for style in 0, 1:
         assert torch.allclose(model.encode(model.net_input([names[5:]], style, 1 - style))["states"], wanted, atol=1e-3)

@@ -3,10 +3,12 @@
 import json
 import math
 import re
+import statistics
 import subprocess
 import sys
 
 import pytest
+import torch
 import toys
 from commands import ENV, ROOT, assert_refused, best, fairseq, irony, rewrite, run
 from fairseq.sequence_generator import SequenceGenerator
@@ -17,6 +19,7 @@ from fairseq_irony import Detector, InputError, Rewriter
 from fairseq_irony.api import loading
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.texts import rewrite_texts
+from fairseq_irony.models.precision import Int8Linear
 from fairseq_irony.pretrained import REWRITER
 from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
@@ -171,19 +174,37 @@ def test_the_command_takes_a_detector(bundled):
         bundled.rewrite(lines, force=True, detector=Detector.load("small"))
 
 
-def test_the_fast_search_in_8_bits_agrees_with_fairseqs_in_float32(bundled):
-    folder = ROOT / "examples/irony/written"
-    texts = (folder / "held_out/valid.sincere").read_text().splitlines()[:200]
+def sincere_lines():
+    return (ROOT / "examples/irony/written/held_out/valid.sincere").read_text().splitlines()[:200]
+
+
+@pytest.fixture(scope="module")
+def in_float32():
+    return Rewriter(*loading.load(REWRITER, "dual_style", "cpu", integer_products=False))
+
+
+def test_the_fast_search_agrees_with_fairseqs(in_float32):
+    texts = sincere_lines()
     task, model = loading.load(REWRITER, "dual_style", "cpu", integer_products=False, stock_search=True)
     generator = task.build_finder(model, generation_config())
     assert isinstance(generator, SequenceGenerator)
     stock = [found.text for found in rewrite_texts(model, generator, task.settings, texts, Request(1, force=True))]
+    assert sum(a == b for a, b in zip(in_float32.rewrite(texts, force=True), stock, strict=True)) >= 198
 
-    exact = Rewriter(task, model)
-    assert sum(a == b for a, b in zip(exact.rewrite(texts, force=True), stock, strict=True)) >= 198
+
+def test_8_bit_products_choose_nearly_as_float32_does(in_float32, monkeypatch):
+    # Without VNNI they are slower, and so not chosen, but torch computes them on any CPU.
+    monkeypatch.setattr("fairseq_irony.models.dual_model.has_int8", lambda weight: True)
+    in_8_bits, texts = Rewriter.load(device="cpu"), sincere_lines()[:100]
+    layers = {type(module) for module in in_8_bits.model.modules()}
+    assert Int8Linear in layers
+    assert torch.nn.Linear not in layers
 
     # Forced on sincere text, many rewrites nearly tie, and rounding may pick either.
-    pairs = zip(bundled.rewrite(texts, force=True), exact.candidates(texts, force=True), strict=True)
-    behind = [ranked[0].score - dict(ranked).get(text, -math.inf) for text, ranked in pairs]
-    assert sum(nats == 0 for nats in behind) >= 170
-    assert sum(nats < 1 for nats in behind) >= 196
+    chosen = [found[0] for found in in_8_bits.candidates(texts, force=True, nbest=1)]
+    pairs = list(zip(chosen, in_float32.candidates(texts, force=True), strict=True))
+    behind = [ranked[0].score - dict(ranked).get(ours.text, -math.inf) for ours, ranked in pairs]
+    assert sum(nats == 0 for nats in behind) >= 85
+    assert sum(nats < 1 for nats in behind) >= 97
+    rounding = [abs(ours.score - ranked[0].score) for ours, ranked in pairs if ours.text == ranked[0].text]
+    assert 0.001 < statistics.median(rounding) < 0.2

@@ -2,9 +2,7 @@
 # One stage of training the editor: editor.sh BIN UPDATES [OPTIONS FOR FAIRSEQ-TRAIN]
 set -euo pipefail
 
-exec fairseq-train "$1" --user-dir "$(fairseq-irony path)" --task dual_style --directed-pairs --search-margin 2 \
-    --arch dual_editor --integer-products --bert-layout --encoder-layers 4 --encoder-shared-layers 3 --encoder-embed-dim 384 \
-    --encoder-ffn-embed-dim 1536 --encoder-attention-heads 12 --decoder-attention-heads 6 \
+exec fairseq-train "$1" --user-dir "$(fairseq-irony path)" --task dual_style --directed-pairs \
     --criterion denoise_backtranslate --denoise-weight 0 --backtranslate-weight 0 --style-noise-weight 0 \
     --label-smoothing 0.05 --optimizer adam --adam-betas '(0.9,0.98)' --weight-decay 0.01 --clip-norm 5 \
     --lr-scheduler polynomial_decay --total-num-update "$2" --max-update "$2" \

@@ -9,9 +9,9 @@ from pool import gather_pool
 from public_text import Corpora
 
 from fairseq_irony import Rewriter
-from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.proposals import Proposer
+from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
 
 COUNT, BLOCK = 5, 2_000
@@ -30,7 +30,8 @@ SHARES = {
 def proposals(rewriter: Rewriter, texts: list[str], to: str) -> list[list[tuple[str, float]]]:
     """The model's own rewrites, with no decision before them and no referee after."""
     settings = rewriter.task.settings
-    proposer = Proposer(rewriter.model, Beam(COUNT, 1.0, 0.0), settings, settings.style_index(to), None)
+    finder = rewriter.task.build_finder(rewriter.model, generation_config(beam=COUNT))
+    proposer = Proposer(rewriter.model, finder, settings, settings.style_index(to), None)
     found = proposer.propose([Part(0, text, split(text, english=True)) for text in texts], COUNT)
     return [[(text, round(score, 2)) for text, score in candidates] for candidates in found]
 

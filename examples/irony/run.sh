@@ -28,7 +28,8 @@ fi
 
 # A draft of the editor learns from the teacher, and then from the written pairs.
 if [ ! -e "$run/distilled.pt" ]; then
-    "$here/editor.sh" "$run/bin" 1710 --bert-path $bert --writable-words "$run/text/writable.txt" \
+    "$here/editor.sh" "$run/bin" 1710 --arch dual_editor --bert-path $bert --encoder-shared-layers 3 \
+        --decoder-attention-heads 6 --integer-products --search-margin 2 --writable-words "$run/text/writable.txt" \
         --save-dir "$run/distilling" --batch-size 256 --lr 0.0005 --warmup-updates 100 --num-workers 2
     fairseq-irony export "$run/distilling/checkpoint_last.pt" --out "$run/distilled.pt" --half
 fi

@@ -1,13 +1,14 @@
 """`Rewriter`: a checkpoint, ready to rewrite text."""
 
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 
 from fairseq.dataclass.configs import GenerationConfig
 
 from fairseq_irony import pretrained
-from fairseq_irony.api import loading
-from fairseq_irony.decoding.beam import Beam
+from fairseq_irony.api.pickling import FromCheckpoint
+from fairseq_irony.api.texts import answer_each
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.labeller import Labeller
 from fairseq_irony.decoding.proposals import Candidate
@@ -15,21 +16,28 @@ from fairseq_irony.decoding.texts import Result, rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.tasks.dual_style import DualStyleTask
-from fairseq_irony.tasks.dual_style_config import DualStyleConfig
+from fairseq_irony.tasks.dual_style_config import generation_config
 
 MOST_CANDIDATES = 100
 
 
-class Rewriter:
-    """`Rewriter.load().rewrite(["I hate waiting in line."], to="ironic")`"""
+class Rewriter(FromCheckpoint):
+    """`Rewriter.load().rewrite(["I hate waiting in line."], to="ironic")`
+
+    A missing value among the texts gives None, and `progress` shows a bar on standard error.
+    """
+
+    task: DualStyleTask
+    model: DualModel
 
     def __init__(self, task: DualStyleTask, model: DualModel) -> None:
-        self.task, self.model = task, model
+        super().__init__(task, model)
+        model.speed_up()  # now, and not in the first calls, which may come from several threads
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None, device: str | None = None) -> "Rewriter":
         """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one)."""
-        return cls(*loading.load(path or pretrained.REWRITER, "dual_style", device))
+        return cls._open(path or pretrained.REWRITER, "dual_style", device)
 
     @property
     def styles(self) -> tuple[str, str]:
@@ -42,9 +50,11 @@ class Rewriter:
         force: bool = False,
         detector: Labeller | None = None,
         threshold: float | None = None,
+        progress: bool = False,
     ) -> list[str]:
         """Each text in the style `to`, by default the second, or as it was. `explain` says more."""
-        return [result.text for result in self.explain(texts, to, force, 1, detector, threshold)]
+        results = self.explain(texts, to, force, 1, detector, threshold, progress)
+        return [result and result.text for result in results]
 
     def candidates(
         self,
@@ -54,9 +64,11 @@ class Rewriter:
         nbest: int = 5,
         detector: Labeller | None = None,
         threshold: float | None = None,
+        progress: bool = False,
     ) -> list[list[Candidate]]:
         """For each text, up to `nbest` different rewrites with their log-probabilities, best first."""
-        return [result.candidates for result in self.explain(texts, to, force, nbest, detector, threshold)]
+        results = self.explain(texts, to, force, nbest, detector, threshold, progress)
+        return [result and result.candidates for result in results]
 
     def explain(
         self,
@@ -66,21 +78,24 @@ class Rewriter:
         nbest: int = 1,
         detector: Labeller | None = None,
         threshold: float | None = None,
+        progress: bool = False,
     ) -> list[Result]:
         """For each text: the rewrite, the reason if it stayed as it was, and up to `nbest` candidates.
 
         `force` changes a text even if it seems to be in the style `to`, or has no good rewrite.
         `threshold` is how sure to be that it is not in that style. A `detector` must agree too.
         """
-        settings, texts = self.task.settings, loading.checked(texts)
-        request = Request(settings.style_index(to), force, nbest, threshold)
+        request = Request(self.task.settings.style_index(to), force, nbest, threshold)
         if not 1 <= nbest <= MOST_CANDIDATES:
             raise InputError(f"nbest is from 1 to {MOST_CANDIDATES}, not {nbest}")
         if force and detector:
             raise InputError("give --force or --detector, not both")
-        # The defaults, and not the checkpoint's own options, or the interfaces would differ.
-        beam = Beam(max(GenerationConfig.beam, nbest), DualStyleConfig.repetition_penalty, settings.search_margin)
-        results = rewrite_texts(self.model, beam, settings, texts, request)
+        return answer_each(texts, partial(self._explain, request, detector), progress)
+
+    def _explain(self, request: Request, detector: Labeller | None, texts: list[str]) -> list[Result]:
+        search = generation_config(beam=max(GenerationConfig.beam, request.nbest))
+        finder = self.task.build_finder(self.model, search)
+        results = rewrite_texts(self.model, finder, self.task.settings, texts, request)
         if detector:
             label = detector.label_for(self.styles[request.to])
             changed = [i for i, result in enumerate(results) if not result.reason]

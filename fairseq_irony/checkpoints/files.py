@@ -2,19 +2,15 @@
 
 import pickle
 import warnings
-from dataclasses import asdict
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import torch
-from fairseq.dataclass.utils import overwrite_args_by_name
-from fairseq.models import MODEL_DATACLASS_REGISTRY
-from omegaconf import OmegaConf
 
 from fairseq_irony.atomic import check_replaceable, replacing
-from fairseq_irony.checkpoints import int8, paths, sanity
+from fairseq_irony.checkpoints import config, int8, paths, sanity
 from fairseq_irony.errors import InputError
 
 FORMAT = 3  # 2 cannot be `refereed`, and 1 has no 8-bit weights, writable words or threshold; both open as they are
@@ -69,11 +65,7 @@ def read(path: str | Path) -> dict[str, Any]:
 def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any) -> dict[str, Any]:
     """A safe `fairseq.checkpoint_utils.load_checkpoint_to_cpu`."""
     state = read(path)
-    model = state["cfg"]["model"]
-    state["cfg"]["model"] = asdict(MODEL_DATACLASS_REGISTRY[model["_name"]]()) | dict(model)  # options that came later
-    state["cfg"] = OmegaConf.create(state["cfg"])
-    if arg_overrides:
-        overwrite_args_by_name(state["cfg"], arg_overrides)
+    state["cfg"] = config.restored(state["cfg"], arg_overrides)
     return state
 
 
@@ -89,8 +81,7 @@ def export(
     `changed` weights and `task_state` entries take the place of the checkpoint's own.
     """
     state = read(checkpoint)
-    if out.exists() and out.samefile(checkpoint):
-        raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
+    check_not_over(checkpoint, out)
     check_replaceable(out, "an exported model", _is_exported)
     weights = state["model"] | (changed or {})
     if bits == 8:
@@ -99,6 +90,7 @@ def export(
         weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
     if name := sanity.first_not_finite(weights):
         raise InputError(f"{checkpoint}: the weights of {name} would not be finite in {bits} bits")
+    state["cfg"]["task"] = config.fresh_options(state["cfg"]["task"])
     slim = {
         "cfg": {group: paths.without_paths(state["cfg"][group]) for group in TRUSTED},
         "model": _shared(weights),
@@ -108,6 +100,12 @@ def export(
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
     save(slim, out)
+
+
+def check_not_over(checkpoint: Path, out: Path) -> None:
+    require_file(checkpoint)
+    if out.exists() and out.samefile(checkpoint):
+        raise InputError(f"{out}: exporting over the checkpoint would lose its training state; choose another --out")
 
 
 def _is_exported(path: Path) -> bool:

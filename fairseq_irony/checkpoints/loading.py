@@ -9,6 +9,7 @@ from torch import nn
 from torch.overrides import TorchFunctionMode
 
 from fairseq_irony.checkpoints import files
+from fairseq_irony.checkpoints.config import check_overrides
 from fairseq_irony.errors import InputError
 
 _stock_load_models = checkpoint_utils.load_model_ensemble_and_task  # compat/ may put `load_models` in its place
@@ -27,6 +28,7 @@ def load_models(
         raise InputError("ensembles are not supported: give --path one checkpoint")
     state = files.load(filenames[0], arg_overrides)
     check_task(filenames[0], state, task.cfg._name if task else task_name)
+    check_overrides(state["cfg"], arg_overrides or {}, has_task=task is not None)
     try:
         with _NoRandomStart():
             models, config, task = _stock_load_models(filenames, task=task, state=state)

@@ -7,7 +7,7 @@ from typing import Any
 
 _PATHS = (
     *("data", "sentencepiece_model", "tensorboard_logdir", "embed_path", "bert_path", "writable_words", "start_from"),
-    *("judge", "style_classifier", "sentiment_classifiers"),
+    *("save_dir", "judge", "style_classifier", "sentiment_classifiers"),
 )
 _is_hub_name = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?").fullmatch
 

@@ -1,5 +1,6 @@
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
 import typer
 
@@ -7,8 +8,12 @@ from fairseq_irony.cli import options
 from fairseq_irony.errors import InputError
 
 
+def _setting(metavar: str | None, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="A rewriter's settings, to store new values")
+
+
 def export(
-    checkpoint: Annotated[Path, typer.Argument(help="A checkpoint from fairseq-train.")],
+    checkpoints: Annotated[list[Path], typer.Argument(help="A checkpoint from fairseq-train, or several to average.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
     half: Annotated[bool, typer.Option("--half", help="Store 16-bit weights, at half the size.")] = False,
     int8: Annotated[bool, typer.Option("--int8", help="Store 8-bit matrices, at a quarter of the size.")] = False,
@@ -18,14 +23,45 @@ def export(
     fit_threshold: Annotated[
         Path | None, typer.Option(metavar="TABLE", help="Store the threshold that best splits this held-out table.")
     ] = None,
+    keep_thresholds: Annotated[str | None, _setting("P,Q", "By target style, the P(no edit) to keep a line.")] = None,
+    search_margin: Annotated[float | None, _setting("NATS", "How far behind the best the search looks.")] = None,
+    writable_words: Annotated[str | None, _setting("FILE", "The only words to bring in; '' allows any.")] = None,
+    max_words: Annotated[int | None, _setting("N", "Words and marks in a window.")] = None,
+    refereed: Annotated[bool | None, _setting(None, "Whether the referee chooses and vets the rewrites.")] = None,
     encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Copy a checkpoint for sharing, without its optimiser state or this machine's paths."""
     if calibrate and fit_threshold:
         raise InputError("give --calibrate or --fit-threshold; for both, export twice in that order")
     from fairseq_irony.api.detector import Detector
-    from fairseq_irony.checkpoints import files
+    from fairseq_irony.checkpoints import averaging, files
 
-    weights = Detector.load(checkpoint).calibration(calibrate) if calibrate else {}
-    stored = {"threshold": Detector.load(checkpoint).best_threshold(fit_threshold)} if fit_threshold else {}
-    files.export(checkpoint, out, 8 if int8 else 16 if half else 32, weights, stored)
+    settings = {
+        "keep_thresholds": keep_thresholds,
+        "search_margin": search_margin,
+        "writable_words": writable_words,
+        "max_words": max_words,
+        "refereed": refereed,
+    }
+    with TemporaryDirectory() as folder:
+        checkpoint = checkpoints[0]
+        if len(checkpoints) > 1:  # first, so that what is fitted below fits the average
+            for path in checkpoints:
+                files.check_not_over(path, out)
+            checkpoint = Path(folder, "average.pt")
+            files.save(averaging.average(checkpoints), checkpoint)
+        weights = Detector.load(checkpoint).calibration(calibrate) if calibrate else {}
+        stored: dict[str, Any] = {}
+        if fit_threshold:
+            stored["threshold"] = Detector.load(checkpoint).best_threshold(fit_threshold)
+        if given := {name: value for name, value in settings.items() if value is not None}:
+            stored["settings"] = _changed_settings(checkpoint, given)
+        files.export(checkpoint, out, 8 if int8 else 16 if half else 32, weights, stored)
+
+
+def _changed_settings(checkpoint: Path, given: dict[str, Any]) -> Any:
+    """Loading the model with them checks them, as it does for fairseq's commands."""
+    from fairseq_irony.api import loading
+
+    task, _ = loading.load(checkpoint, "dual_style", "cpu", **given)
+    return task.state_dict()["settings"]

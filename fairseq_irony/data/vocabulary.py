@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import sentencepiece
+import torch
 from fairseq.data import Dictionary
 from torch import Tensor
 
@@ -59,6 +60,10 @@ class Vocabulary(Dictionary):
 
     def decode_words(self, tokens: Iterable[int]) -> list[str]:
         return [word for word in self.decode_text(tokens).split(" ") if word]
+
+    def encode_line(self, line: str, *_: Any, **__: Any) -> Tensor:
+        """How fairseq's hub interface hands over a text."""
+        return torch.tensor(self.encode_text(line))
 
     def string(self, tensor: Tensor, *_: Any, **__: Any) -> str:
         """What fairseq's commands print for a sentence: the text itself, so no --post-process is needed."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fairseq_irony.decoding.decisions import Part, Reason, Request, decide
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.search import Finder
+from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.settings import Settings
 
@@ -20,6 +21,8 @@ class Result(NamedTuple):
 def rewrite_texts(
     model: DualModel, finder: Finder, settings: Settings, texts: Sequence[str], request: Request
 ) -> list[Result]:
+    if request.threshold is not None and not (settings.refereed or model.ends_to_keep):
+        raise InputError("--threshold needs a dual_editor or a --refereed model: this one has no P(no edit)")
     decisions = decide(model, settings, texts, request)
     proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request))
     rewrite = proposer.vetted if settings.refereed else proposer.propose

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
+from fairseq_irony.models.implied import adopt, defaults_of
 from fairseq_irony.models.stack import DualEncoder
 
 _LAYER_PARTS = {
@@ -22,18 +23,29 @@ _LAYER_PARTS = {
 }
 
 
-@torch.no_grad()
-def start_from_bert(encoder: DualEncoder, cfg: Any) -> None:
+def load_bert(cfg: Any) -> tuple[Any, Any]:
+    """The BERT of --bert-path and its tokenizer. It sets the encoders' layout and sizes in `cfg`."""
     bert: Any
     bert, tokenizer = backbone.load_pretrained(cfg.bert_path, advice="give its folder with --bert-path")
-    theirs = bert.config
-    if theirs.model_type != "bert" or theirs.num_hidden_layers < cfg.encoder_layers:
-        raise InputError(f"--bert-path needs a BERT of {cfg.encoder_layers} layers or more")
-    sizes = theirs.hidden_size, theirs.intermediate_size, theirs.num_attention_heads
-    if not cfg.bert_layout or sizes != (cfg.encoder_embed_dim, cfg.encoder_ffn_embed_dim, cfg.encoder_attention_heads):
-        wanted = "--encoder-embed-dim {} --encoder-ffn-embed-dim {} --encoder-attention-heads {}".format(*sizes)
-        raise InputError(f"{cfg.bert_path} needs --bert-layout {wanted}")
+    theirs, defaults = bert.config, defaults_of(cfg)
+    if theirs.model_type != "bert":
+        raise InputError(f"--bert-path needs a BERT, and {cfg.bert_path} is a {theirs.model_type}")
+    sizes = {
+        "bert_layout": True,
+        "encoder_embed_dim": theirs.hidden_size,
+        "encoder_ffn_embed_dim": theirs.intermediate_size,
+        "encoder_attention_heads": theirs.num_attention_heads,
+    }
+    if (depth := theirs.num_hidden_layers) < cfg.encoder_layers:
+        sizes["encoder_layers"] = depth
+        if cfg.encoder_shared_layers == defaults["encoder_shared_layers"]:
+            sizes["encoder_shared_layers"] = depth // 2
+    adopt(cfg, sizes, cfg.bert_path)
+    return bert, tokenizer
 
+
+@torch.no_grad()
+def start_from_bert(encoder: DualEncoder, bert: Any, tokenizer: Any) -> None:
     table, vocabulary = encoder.embed.table.weight, encoder.dictionary
     known = bert.embeddings.word_embeddings.weight
     for piece, vector in piece_vectors(vocabulary.pieces, tokenizer, known).items():

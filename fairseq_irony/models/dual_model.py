@@ -12,6 +12,7 @@ import torch
 from fairseq.models import FairseqEncoderDecoderModel
 from torch import Tensor
 
+from fairseq_irony.checkpoints import int8
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.models.precision import Int8Linear, has_int8, use_int8
 from fairseq_irony.models.stack import EncoderOut
@@ -31,9 +32,20 @@ class DualModel(FairseqEncoderDecoderModel):
         self.integer_products = integer_products
         self.may_write = frozenset(filter(is_plain, writable.split())).__contains__ if writable else is_plain
 
-    def make_generation_fast_(self, **options: Any) -> None:
-        """fairseq calls this once before it predicts, with the model on its device."""
-        super().make_generation_fast_(**options)
+    def upgrade_state_dict(self, weights: dict[str, Tensor]) -> None:
+        """Where fairseq's loader is not patched, an export's 8-bit weights arrive as they were stored."""
+        unpacked = int8.unpacked(weights)
+        weights.clear()
+        weights.update(unpacked)
+        super().upgrade_state_dict(weights)
+
+    def speed_up(self) -> None:
+        """Fix the weights in their fastest form, if the model only predicts. They then stay on their device.
+
+        This is not part of `make_generation_fast_`, which fairseq's hub calls before the user can move the model.
+        """
+        if not self._is_generation_fast or self.decoder.fixed_output:
+            return
         weights = self.decoder.piece_weights().detach()
         self.decoder.fixed_output = partial(torch.nn.functional.linear, weight=weights)
         if self.integer_products and has_int8(weights):

@@ -30,9 +30,8 @@ class DualTransformer(DualModel):
     @classmethod
     def build_model(cls, cfg: StackConfig, task: Any) -> "DualTransformer":
         encoder = DualEncoder(cfg, task.vocabulary)
-        return cls(
-            encoder, SentenceDecoder(cfg, task.vocabulary, encoder.embed), cfg.integer_products, task.settings.writable
-        )
+        decoder = SentenceDecoder(cfg, task.vocabulary, encoder.embed)
+        return cls(encoder, decoder, cfg.integer_products, task.settings.writable)
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         return [token for word in rewrite for token in self.vocabulary.encode_word(word)] + [self.vocabulary.eos()]

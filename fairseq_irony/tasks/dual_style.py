@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from fairseq import distributed_utils
+from fairseq.models import MODEL_REGISTRY
 from fairseq.tasks import register_task
 
+from fairseq_irony.compat.finetuning import starting_model
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.beam import Beam
@@ -18,16 +20,16 @@ from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.metrics import METRICS, check_best_metric, choose
-from fairseq_irony.io.lines import read_lines
-from fairseq_irony.models.bert_start import start_from_bert
+from fairseq_irony.models.bert_start import load_bert, start_from_bert
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.tasks import dual_style_config as options
+from fairseq_irony.tasks import dual_style_start
 from fairseq_irony.tasks.rewrite_scores import RewriteScores
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
-from fairseq_irony.text.settings import Settings, uses_english
+from fairseq_irony.text.settings import Settings, parse_styles
 
 logger = logging.getLogger(__name__)
 sample_logger = logging.getLogger("fairseq_irony.samples")
@@ -37,49 +39,59 @@ _STYLE_WORD_LINES = 50_000  # of each style
 
 @register_task("dual_style", dataclass=options.DualStyleConfig)
 class DualStyleTask(TextTask):
-    """The vocabulary and settings come from the checkpoint if one is loaded, and else from the data."""
+    """The vocabulary and settings come from the checkpoint if one is loaded or fine-tuned, and else from the data."""
 
     command_defaults: ClassVar[dict[str, Any]] = options.GENERATION_DEFAULTS | {"scoring": "sacrebleu"}
     criterions = ("denoise_backtranslate", "style_reinforce")
     settings: Settings
     _scores: RewriteScores | None = None
 
+    def __init__(self, cfg: options.DualStyleConfig, from_checkpoint: bool = False, **_: Any) -> None:
+        super().__init__(cfg)
+        self._options_typed = not from_checkpoint  # or else they are those of the checkpoint's training
+
     # The model, and what its checkpoint holds.
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> DualModel:
-        if not from_checkpoint:
-            corpus, rules = self.corpus, self.cfg.text_rules
-            recorded = corpus.manifest.get("english") if rules == "auto" else None
-            english = uses_english(rules, corpus.styles) if recorded is None else recorded
-            thresholds = options.parse_thresholds(self.cfg.keep_thresholds)
-            writable = " ".join(read_lines(Path(self.cfg.writable_words))) if self.cfg.writable_words else ""
-            writable = " ".join(sorted(set(words.forms(words.split(writable, english)))))
-            self.settings = Settings(
-                corpus.styles,
-                english,
-                self.cfg.max_words,
-                thresholds,
-                writable,
-                self.cfg.search_margin,
-                self.cfg.refereed,
-            )
-            if self.settings.refereed and not self.settings.guarded:
-                raise InputError("--refereed needs the styles literal,ironic, which are all that the referee knows")
-            self.vocabulary.fill(corpus.vocabulary.pieces, corpus.vocabulary.sentencepiece_model, self.cfg.max_words)
-        model = super().build_model(cfg, from_checkpoint)
-        if not isinstance(model, DualModel):
+        architecture = MODEL_REGISTRY.get(getattr(cfg, "_name", None), object)
+        if not issubclass(architecture, DualModel):
             raise InputError("the dual_style task needs --arch dual_editor or --arch dual_transformer")
-        if cfg.bert_path and not from_checkpoint:
-            start_from_bert(model.encoder, cfg)
-        if cfg.embed_path and not from_checkpoint:
+        if not from_checkpoint:
+            self._start(cfg)
+        sets_thresholds = self.cfg.keep_thresholds and self.settings.keep_thresholds != Settings.keep_thresholds
+        if sets_thresholds and not architecture.ends_to_keep:
+            raise InputError(f"--keep-thresholds needs a dual_editor: a {cfg._name} has no P(no edit)")
+        is_new = not (from_checkpoint or self.cfg.start_from)
+        bert = load_bert(cfg) if is_new and cfg.bert_path else None
+        model: DualModel = super().build_model(cfg, from_checkpoint)
+        if bert:
+            start_from_bert(model.encoder, *bert)
+        if is_new and cfg.embed_path:
             load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.encoder.embed.table)
         return model
+
+    def _start(self, model_cfg: Any) -> None:
+        """Choose the settings and the vocabulary to train with."""
+        if self.cfg.target_style:
+            raise InputError("--target-style is an option of generation: training teaches both directions")
+        if self.cfg.start_from:
+            path = starting_model(self.cfg.start_from, self.cfg.save_dir)
+            start = dual_style_start.from_rewriter(path, self.corpus, model_cfg)
+        else:
+            start = dual_style_start.from_data(self.corpus)
+        self.settings = options.changed_settings(start.settings, self.cfg)
+        self.vocabulary.fill(start.pieces, start.sentencepiece_model, self.settings.max_words)
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"settings": asdict(self.settings)}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.settings = Settings(**state_dict["settings"])
+        saved = Settings(**state_dict["settings"])
+        self.settings = options.changed_settings(saved, self.cfg)
+        if self.settings.english != saved.english:
+            raise InputError("--text-rules cannot change after training: the model knows only its own view of a text")
+        if self.cfg.styles and parse_styles(self.cfg.styles) != tuple(saved.styles):
+            raise InputError(f"this model was trained with --styles {','.join(saved.styles)}")
         self.load_vocabulary(state_dict, self.settings.max_words)
 
     def check_resumable(self, saved: dict[str, Any], path: str) -> None:
@@ -123,18 +135,24 @@ class DualStyleTask(TextTask):
     # Generation.
 
     def build_finder(self, model: DualModel, args: Any) -> Finder:
+        """The search, for every interface. `args` are fairseq's options of generation."""
         self.check_generation(args)
         if args.min_len > 1:
             raise InputError("--min-len is 0, or 1 to change every line as --force does")
-        if not self.cfg.stock_search and options.is_plain_beam(args):
-            return Beam(args.beam, self.cfg.repetition_penalty, self.settings.search_margin)
-        penalty = {"repetition_penalty": self.cfg.repetition_penalty}
+        model.speed_up()
+        call = options.for_one_call(self.cfg, args)
+        if not call.stock_search and options.is_plain_beam(args):
+            return Beam(args.beam, call.repetition_penalty, self.settings.search_margin)
+        penalty = {"repetition_penalty": call.repetition_penalty}
         generator: EditGenerator = super().build_generator([model], args, EditGenerator, penalty)
         return generator
 
     def build_generator(self, models: list[DualModel], args: Any, **_: Any) -> TextGenerator:
-        to = self.settings.style_index(self.cfg.target_style)
-        request = Request(to, self.cfg.force or args.min_len > 0, args.nbest, self.cfg.threshold)
+        if self._options_typed:
+            options.check_generating(self.cfg, args)
+        call = options.for_one_call(self.cfg, args)
+        to = self.settings.style_index(call.target_style)
+        request = Request(to, call.force or args.min_len > 0, args.nbest, call.threshold)
         finder = self.build_finder(models[0], args)
         rewrite = partial(rewrite_texts, models[0], finder, self.settings, request=request)
         return TextGenerator(self.vocabulary, lambda texts: [result.candidates for result in rewrite(texts)])
@@ -170,7 +188,7 @@ class DualStyleTask(TextTask):
 
     def _rewrite(self, model: DualModel, texts: list[str], to: int) -> list[str]:
         finder = self.build_finder(model, options.generation_config())
-        results = rewrite_texts(model, finder, self.settings, texts, Request(to, self.cfg.force))
+        results = rewrite_texts(model, finder, self.settings, texts, Request(to, self.cfg.force, 1, self.cfg.threshold))
         return [result.text for result in results]
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:

@@ -20,6 +20,7 @@ from fairseq_irony.io.lines import check_line
 _UNSUPPORTED = (
     "constraints",
     "lm_path",
+    "lm_weight",
     "match_source_len",
     "max_len_a",
     "max_len_b",
@@ -29,6 +30,7 @@ _UNSUPPORTED = (
     "replace_unk",
     "retain_iter_history",
     "score_reference",
+    "unkpen",
 )
 
 
@@ -96,7 +98,8 @@ class TextTask(FairseqTask):
     @staticmethod
     def check_generation(args: GenerationConfig, *also_unsupported: str) -> None:
         defaults = GenerationConfig()
-        for name in (*_UNSUPPORTED, *also_unsupported):
+        other_decoders = [name for name in vars(defaults) if name.startswith("iter_decode")]
+        for name in (*_UNSUPPORTED, *other_decoders, *also_unsupported):
             if getattr(args, name) != getattr(defaults, name):
                 raise InputError(f"--{name.replace('_', '-')} is not supported by this task")
 
@@ -114,5 +117,7 @@ class TextTask(FairseqTask):
             check_line(line, f"line {self._lines_read}")
         return lines, None
 
-    def build_dataset_for_inference(self, src_tokens: list[str], src_lengths: None, **_: Any) -> TextDataset:
-        return TextDataset(src_tokens, None, self.vocabulary)
+    def build_dataset_for_inference(self, src_tokens: list[Any], src_lengths: Any, **_: Any) -> TextDataset:
+        """fairseq-interactive gives text, and the hub interface tokens."""
+        texts = [row if isinstance(row, str) else self.vocabulary.string(row) for row in src_tokens]
+        return TextDataset(texts, None, self.vocabulary)

@@ -16,8 +16,8 @@ _MOST_WORDS = 100_000  # the vocabulary has two symbols for each word of a windo
 class Settings:
     styles: tuple[str, str]
     english: bool  # the lower-cased view, protected names, and the rules of text.english
-    max_words: int  # a longer line is rewritten in windows
-    keep_thresholds: tuple[float, float]  # by target style: the P(no edit) above which a line stays
+    max_words: int = 64  # a longer line is rewritten in windows
+    keep_thresholds: tuple[float, float] = (0.5, 0.5)  # by target style: the P(no edit) above which a line stays
     writable: str = ""  # if any, the only words that a rewrite may bring in, between spaces
     search_margin: float = 3.0  # nats behind the best hypothesis at which the search drops one
     refereed: bool = False  # the referee chooses the sentences to rewrite, and vets the rewrites
