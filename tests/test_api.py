@@ -12,7 +12,7 @@ from commands import ROOT
 from sklearn.base import clone
 from sklearn.preprocessing import FunctionTransformer
 
-from fairseq_irony import InputError, Rewriter
+from fairseq_irony import Detector, InputError, Rewriter
 
 STORED = ROOT / "tests/stored/format1"
 LITERAL, IRONIC = map(list, zip(*toys.ENGLISH.unseen[:3], strict=True))
@@ -62,6 +62,16 @@ def test_a_missing_value_comes_back_missing(rewriter):
     assert rewriter.candidates([None]) == [None]
     with pytest.raises(TypeError, match=r"texts\[1\] is 5.0"):
         rewriter.rewrite([None, 5.0])
+
+
+def test_a_detector_is_copied_and_leaves_a_missing_value_missing(capsys):
+    detector = Detector.load(STORED / "text_cnn.pt")
+    twin = copy.deepcopy(detector)
+    missing, *found = twin.probability([None, *IRONIC], progress=True)
+    assert math.isnan(missing)
+    assert found == detector.probability(IRONIC)
+    assert twin.detect([math.nan]) == [None]
+    assert "3/3" in capsys.readouterr().err
 
 
 class Frame:

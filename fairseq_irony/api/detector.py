@@ -1,13 +1,16 @@
 """`Detector`: a classifier's checkpoint, ready to score text."""
 
+import math
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import torch
 
 from fairseq_irony import pretrained
-from fairseq_irony.api import loading
+from fairseq_irony.api.pickling import FromCheckpoint
+from fairseq_irony.api.texts import answer_each
 from fairseq_irony.decoding.labeller import Labeller
 from fairseq_irony.decoding.labels import Verdict, text_logits
 from fairseq_irony.errors import InputError
@@ -15,7 +18,7 @@ from fairseq_irony.evaluation.calibration import fit_calibration, fit_threshold
 from fairseq_irony.io import labelled
 
 
-class Detector(Labeller):
+class Detector(Labeller, FromCheckpoint):
     """`Detector.load().probability(["Oh great, more rain."])`"""
 
     @classmethod
@@ -33,9 +36,9 @@ class Detector(Labeller):
         """
         given = {"full_precision": full_precision, "backbone": backbone and str(Path(backbone).absolute())}
         overrides = {name: value for name, value in given.items() if value}
-        return cls(*loading.load(pretrained.classifier_path(path), "text_classification", device, **overrides))
+        return cls._open(pretrained.classifier_path(path), "text_classification", device, **overrides)
 
-    def probability(self, texts: Iterable[str], label: str | None = None) -> list[float]:
+    def probability(self, texts: Iterable[str], label: str | None = None, progress: bool = False) -> list[float]:
         """For each text, the probability of `label`: by default the second of two, here ironic. A blank gets 0."""
         if not self.labels:
             raise InputError("this model gives a real-valued score, not a probability: use detect()")
@@ -43,15 +46,16 @@ class Detector(Labeller):
             label = self.labels[1]
         if label not in self.labels:
             raise InputError(f"name one of this model's labels: {', '.join(self.labels)}")
-        return [verdict.probabilities.get(label, 0.0) for verdict in self.detect(texts)]
+        verdicts = self.detect(texts, progress=progress)
+        return [verdict.probabilities.get(label, 0.0) if verdict else math.nan for verdict in verdicts]
 
-    def detect(self, texts: Iterable[str], threshold: float | None = None) -> list[Verdict]:
+    def detect(self, texts: Iterable[str], threshold: float | None = None, progress: bool = False) -> list[Verdict]:
         """Each text's label, score and probabilities. `threshold` takes the place of the model's own."""
         if threshold is not None and len(self.labels) != 2:
             raise InputError("a threshold needs a model with two labels")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
-        return super().detect(loading.checked(texts), threshold)
+        return answer_each(texts, partial(super().detect, threshold=threshold), progress)
 
     def calibration(self, table: Path) -> dict[str, torch.Tensor]:
         """The weights that make the probabilities true of a held-out table, whose columns are named as in training."""

@@ -1,6 +1,5 @@
-"""What `Rewriter` and `Detector` share: opening a checkpoint, and checking the texts that they are given."""
+"""Opening a checkpoint for `Rewriter` or `Detector`."""
 
-from collections.abc import Iterable
 from os import PathLike
 from typing import Any
 
@@ -8,7 +7,6 @@ import torch
 
 from fairseq_irony.checkpoints.loading import load_models
 from fairseq_irony.errors import InputError
-from fairseq_irony.io.lines import check_length
 
 
 def load(path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> tuple[Any, Any]:
@@ -23,14 +21,3 @@ def find_device(name: str | None) -> torch.device:
         return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
     except (RuntimeError, AssertionError, ImportError):
         raise InputError(f"device {name!r} is not available") from None
-
-
-def checked(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise TypeError("give a list of texts, not one string")
-    texts = list(texts)
-    for number, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"texts[{number}] is {text!r}, not a string")
-        check_length(text, f"texts[{number}]")
-    return texts

@@ -11,14 +11,13 @@ Answer = TypeVar("Answer")
 _AT_ONCE = 256  # texts, between two steps of the progress bar
 
 
-def answer_each(
-    texts: Iterable[str], answer: Callable[[list[str]], list[Answer]], progress: bool, missing: Any = None
-) -> list[Answer]:
-    """`answer` sees only the texts that are there. A missing value gets `missing`."""
+def answer_each(texts: Iterable[str], answer: Callable[[list[str]], list[Answer]], progress: bool) -> list[Answer]:
+    """`answer` sees only the texts that are there. A missing value gets None; a list of strings has none."""
     values = _checked(texts)
     present = [value for value in values if value is not None]
     answers = iter(_with_progress(present, answer) if progress and present else answer(present))
-    return [missing if value is None else next(answers) for value in values]
+    results: list[Any] = [None if value is None else next(answers) for value in values]
+    return results
 
 
 def _checked(texts: Iterable[Any]) -> list[str | None]:
