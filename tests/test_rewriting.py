@@ -19,7 +19,7 @@ from fairseq_irony import Detector, InputError, Rewriter
 from fairseq_irony.api import loading
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.texts import rewrite_texts
-from fairseq_irony.models.precision import Int8Linear
+from fairseq_irony.models.precision import Int8Linear, has_int8
 from fairseq_irony.pretrained import REWRITER
 from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
@@ -193,7 +193,8 @@ def test_the_fast_search_agrees_with_fairseqs(in_float32):
 
 
 def test_8_bit_products_choose_nearly_as_float32_does(in_float32, monkeypatch):
-    # Without VNNI they are slower, and so not chosen, but torch computes them on any CPU.
+    if not has_int8(torch.zeros(1)):  # torch would take minutes over these sums, which float64 holds exactly
+        monkeypatch.setattr(torch, "_int_mm", lambda a, b: (a.double() @ b.double()).int())
     monkeypatch.setattr("fairseq_irony.models.dual_model.has_int8", lambda weight: True)
     in_8_bits, texts = Rewriter.load(device="cpu"), sincere_lines()[:100]
     layers = {type(module) for module in in_8_bits.model.modules()}
