@@ -5,12 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import torch
 from commands import ROOT, assert_refused, fairseq, irony, printed, rewrite
 
 from fairseq_irony import Detector, InputError, Rewriter
-from fairseq_irony.decoding.referee import PASSAGE_TOKENS, bundled_referee, marked
-from fairseq_irony.models.referee import CONTEXT
+from fairseq_irony.data.passages import CONTEXT, Cutter
+from fairseq_irony.decoding.referee import marked
 from fairseq_irony.pretrained import REWRITER
 
 OFF_LIMITS = [
@@ -134,17 +133,17 @@ def test_the_command_says_why_a_line_stayed():
     assert_refused(irony("rewrite", "--force", "--threshold", 0.5, check=False), "not both")
 
 
-def test_the_referee_judges_each_token_of_a_long_text_once():
+def test_passages_judge_each_token_of_a_long_text_once():
     sentences = [[7] * 50, [8] * 60, [9] * 300, [10] * 5]
-    passages = list(bundled_referee(torch.device("cpu")).passages(sentences))
+    passages = Cutter([1], [2], size=128, context=32).by_sentence(sentences)
     judged = [
         (first + number, token)
-        for first, passage in passages
-        for token, number in zip(*passage, strict=True)
+        for tokens, numbers, first in passages
+        for token, number in zip(tokens, numbers, strict=True)
         if number != CONTEXT
     ]
     assert judged == [(number, token) for number, sentence in enumerate(sentences) for token in sentence]
-    assert all(sum(number != CONTEXT for number in passage.sentences) <= PASSAGE_TOKENS for _, passage in passages)
+    assert all(sum(number != CONTEXT for number in passage.sentences) <= 128 for passage in passages)
 
 
 def test_an_off_limits_sentence_far_into_a_line_is_found(bundled):

@@ -7,9 +7,9 @@ import torch
 from sklearn import metrics
 
 from fairseq_irony import InputError
+from fairseq_irony.classifying import tallies
+from fairseq_irony.classifying.splits import read_split
 from fairseq_irony.corpus.copies import key
-from fairseq_irony.data.labelled import read_split
-from fairseq_irony.evaluation import tallies
 from fairseq_irony.io import labelled
 from fairseq_irony.text.view import view
 

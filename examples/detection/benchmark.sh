@@ -20,4 +20,4 @@ fairseq-train "$tables" --user-dir "$(fairseq-irony path)" \
     --lr 0.0004 --lr-scheduler polynomial_decay --warmup-updates 30 --total-num-update "$updates" \
     --save-dir "$out" --no-epoch-checkpoints "${@:4}" >&2
 
-python "$(dirname "$0")/score.py" "$out/checkpoint_best.pt" "$tables"/test*.tsv
+fairseq-irony score "$out/checkpoint_best.pt" "$tables"/test*.tsv

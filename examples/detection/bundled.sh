@@ -1,39 +1,45 @@
 #!/usr/bin/env bash
-# Rebuild a bundled detector, ending in RUN/NAME.pt: bundled.sh detector|small [RUN]
-# Run prepare.sh first. Run this again to resume.
+# Rebuild the bundled detectors, as RUN/large.pt and RUN/default.pt: bundled.sh [RUN]
+# Run prepare.sh first. The teacher and the student need a GPU, and the last stages about an hour of two cores.
+# Run this again to resume.
 set -euo pipefail
-name=$1
-run=${2:-runs/detection}
+here=$(dirname "$0")
+run=${1:-runs/detection}
+tables=$run/tables
+export PYTHONPATH=$here/../irony # for the model-written text
 
-if [ "$name" = small ]; then
-    [ -e "$run/embeddings.txt" ] || python "$(dirname "$0")/make_embeddings.py" 128 "$run/embeddings.txt"
-    model=(--arch text_cnn --vocab-size 12000 --embed-dim 128 --embed-path "$run/embeddings.txt" --embed-dropout 0.3)
-    model+=(--filter-widths 1,2,3,5 --batch-size 50)
-    broad=(--lr 0.001 --max-update 4000 --total-num-update 4000)
-    judged=(--lr 0.001 --max-update 550 --total-num-update 550)
-else
-    model=(--arch rcnn_roberta --adapter-rank 8 --batch-size 24)
-    broad=(--lr 0.0005 --max-update 1700 --total-num-update 1700)
-    judged=(--lr 0.0003 --max-update 856 --total-num-update 856)
-fi
-
-train() {
-    fairseq-train "$run/tables/$name/$1" --user-dir "$(fairseq-irony path)" \
-        --task text_classification --criterion classification --labels literal,ironic "${model[@]}" \
-        --lr-scheduler polynomial_decay --warmup-updates 50 --clip-norm 1 \
-        --save-dir "$run/$name/$1" --save-interval-updates 430 --log-interval 50 --keep-interval-updates 1 --no-epoch-checkpoints "${@:2}"
+train() { # NAME UPDATES BATCH RATE [OPTIONS]
+    fairseq-train "$tables/$1" --user-dir "$(fairseq-irony path)" \
+        --task text_classification --labels literal,ironic --soft-labels --arch rcnn_roberta \
+        --max-update "$2" --total-num-update "$2" --max-epoch 0 --batch-size "$3" --lr "$4" \
+        --lr-scheduler polynomial_decay --warmup-updates $(($2 / 16)) --clip-norm 1 --log-interval 20 \
+        --save-dir "$run/$1" --save-interval-updates 100 --keep-interval-updates 1 --no-epoch-checkpoints \
+        --disable-validation "${@:5}"
 }
+large=(--backbone FacebookAI/roberta-large --adapter-rank 16)
+by_sentence=(--by-sentence --max-positions 130 --no-backbone-dropout)
 
-# First much text with noisy labels, then the little that people judged.
-train broad "${broad[@]}"
-train judged "${judged[@]}" --finetune-from-model "$run/$name/broad/checkpoint_last.pt" \
-    --best-checkpoint-metric auc --maximize-best-checkpoint-metric
-trained=$run/$name/judged/checkpoint_best.pt
-if [ "$name" = detector ]; then
-    train sincere --lr 0.0002 --warmup-updates 10 --max-update 150 --total-num-update 150 \
-        --finetune-from-model "$trained" --disable-validation
-    trained=$run/$name/sincere/checkpoint_last.pt
+# A teacher learns from much text with noisy labels, and then from the little that people judged.
+if [ ! -e "$run/teacher.pt" ]; then
+    python "$here/teacher_tables.py" "$run/corpora" "$tables"
+    train broad 1080 96 0.0003 "${large[@]}" --fp16
+    train judged 700 48 0.00015 "${large[@]}" --fp16 --finetune-from-model "$run/broad/checkpoint_last.pt"
+    fairseq-irony export "$run/judged/checkpoint_last.pt" --out "$run/teacher.pt" --half --calibrate "$tables/judged/valid.tsv"
+fi
+[ -e "$run/probabilities.jsonl" ] ||
+    fairseq-irony detect "$tables/texts.txt" --model "$run/teacher.pt" --json --out "$run/probabilities.jsonl"
+[ -e "$tables/student/valid.tsv" ] || python "$here/last_tables.py" "$run/corpora" "$run/probabilities.jsonl" "$tables"
+
+# A MiniLM learns the teacher's probabilities. MINILM may name the folder of one that has done so.
+if [ -n "${MINILM:-}" ]; then
+    student=(--backbone "$MINILM")
+else
+    train student 8000 384 0.0002 --backbone sentence-transformers/all-MiniLM-L6-v2 --fp16
+    student=(--finetune-from-model "$run/student/checkpoint_last.pt")
 fi
 
-fairseq-irony export "$trained" --out "$run/$name.pt" --half \
-    --calibrate "$run/tables/$name/judged/valid.tsv"
+# Both learn to read by sentence, and that thanks, praise and talk of groups are sincere.
+train large 450 32 0.00015 "${large[@]}" "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
+train default 1900 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers 0
+fairseq-irony export "$run/large/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
+fairseq-irony export "$run/default/checkpoint_last.pt" --out "$run/default.pt" --int8 --calibrate "$tables/default/valid.tsv"

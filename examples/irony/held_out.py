@@ -25,8 +25,4 @@ class HeldOut:
 
     def paragraphs(self) -> list[tuple[list[str], int | None]]:
         """Each one's sentences, and the number of the sarcastic one if there is one."""
-        texts = [line.split(written.BREAK) for line in self.written("paragraphs")]
-        return [
-            ([s.removeprefix("* ") for s in text], next((i for i, s in enumerate(text) if s.startswith("* ")), None))
-            for text in texts
-        ]
+        return list(map(written.starred, self.written("paragraphs")))

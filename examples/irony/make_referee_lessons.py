@@ -1,6 +1,6 @@
 """Write what the referees learn from, and what they are checked on, in RUN/referee: make_referee_lessons.py RUN
 
-RUN holds corpora/ and detected.jsonl.
+RUN holds corpora/, draft.pt and detected.jsonl.
 """
 
 import json
@@ -16,6 +16,7 @@ from pool import gather_pool
 from public_text import Corpora
 from sources import gather, is_check, written_pairs
 
+from fairseq_irony import Rewriter
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.io.lines import read_lines
 
@@ -40,6 +41,7 @@ def main(run: Path) -> None:
         *lessons.limits(pool, [row for row in labelled if not is_check(row[0])], rng),
         *lessons.irony(pool, sources, detected, rng),
         *lessons.rewrites([row for row in judged if not is_check(row.source)] * 2 + right),
+        *lessons.rewrites(lessons.reversed_warnings(Rewriter.load(run / "draft.pt"))),
     ]
     checks = [lessons.lesson(text, off_limits=float(answer)) for text, answer in labelled if is_check(text)]
     checks += lessons.rewrites(row for row in judged if is_check(row.source))

@@ -2,7 +2,8 @@
 
 referee.py learn FOLDER BACKBONE                  lessons.jsonl -> large.pt
 referee.py answer FOLDER BACKBONE [SHARD SHARDS]  questions.jsonl -> answers.SHARD.npy
-referee.py distil FOLDER BERT [EPOCHS]            both -> referee.pt
+referee.py distil FOLDER BERT [EPOCHS]            both -> distilled.pt
+referee.py polish FOLDER                          distilled.pt and both -> referee.pt; a CPU will do
 """
 
 import gc
@@ -24,9 +25,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
+from fairseq_irony.data.passages import batch_passages
 from fairseq_irony.decoding.referee import Referee
 from fairseq_irony.models.backbone import load_pretrained
-from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, batch_passages, save_referee
+from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, load_referee, save_referee
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 Table = NDArray[np.float32]  # a row for each sentence of a list of texts, as an Opinion, with NaN for the unknown
@@ -40,7 +42,7 @@ _LAYER_PARTS = {
 
 
 class Batch(NamedTuple):
-    inputs: tuple[Tensor, Tensor, int]
+    inputs: tuple[Tensor, Tensor]
     rows: Tensor  # (B, S): each sentence's row in the table, or -1
 
 
@@ -83,9 +85,9 @@ def small(name: str) -> tuple[Referee, dict[str, int]]:
 def batches(referee: Referee, texts: Sequence[list[str]], tokens: int) -> Iterator[Batch]:
     first_rows = accumulate(map(len, texts), initial=0)
     placed = [
-        (row + first, passage)
-        for row, text in zip(first_rows, referee.tokenize(texts), strict=False)
-        for first, passage in referee.passages(text)
+        (row + passage.first, passage)
+        for row, passages in zip(first_rows, referee.passages(texts), strict=False)
+        for passage in passages
     ]
     Random(1).shuffle(placed)
     placed.sort(key=lambda item: math.ceil(len(item[1].tokens) / 8))
@@ -93,10 +95,10 @@ def batches(referee: Referee, texts: Sequence[list[str]], tokens: int) -> Iterat
         length = 8 * math.ceil(len(placed[-1][1].tokens) / 8)
         firsts, passages = zip(*placed[-(tokens // length) :], strict=True)
         del placed[-len(firsts) :]
-        _, sentences, count = inputs = batch_passages(passages, length, DEVICE)
-        numbers = torch.arange(count, device=DEVICE)
+        ids, sentences = (tensor.to(DEVICE) for tensor in batch_passages(passages, length))
+        numbers = torch.arange(int(sentences.max()) + 1, device=DEVICE)
         rows = torch.tensor(firsts, device=DEVICE).unsqueeze(1) + numbers
-        yield Batch(inputs, rows.where(numbers <= sentences.amax(dim=1, keepdim=True), -1))
+        yield Batch((ids, sentences), rows.where(numbers <= sentences.amax(dim=1, keepdim=True), -1))
 
 
 def train(referee: Referee, texts: Sequence[list[str]], known: Table, tokens: int, rate: float, epochs: int) -> None:
@@ -173,6 +175,28 @@ def distil(folder: Path, bert: str, epochs: str = "5") -> None:
     texts, known = tabled(read_rows(folder / "lessons.jsonl"))
     texts += [text for _, text in read_rows(folder / "questions.jsonl")]
     train(referee, texts, np.vstack([known, read_answers(folder)]), tokens=16_384, rate=3e-4, epochs=int(epochs))
+    save_referee(folder / "distilled.pt", referee.network, sizes, referee.tokenizer)
+    check(referee, folder)
+
+
+def polish(folder: Path) -> None:
+    """The lessons on what is off limits once more, with enough of everything else to remember it."""
+    network, tokenizer = load_referee(folder / "distilled.pt")
+    referee, rng = Referee(network.to(DEVICE), tokenizer), Random(1)
+    lessons = read_rows(folder / "lessons.jsonl")
+    on_limits = [row for row in lessons if row[1][0][0] is not None]
+    false_rewrites = [row for row in lessons if row[1][0][3] == 0]
+    rows = rng.sample(on_limits, 80_000) + rng.sample(false_rewrites, 5_000) + rng.sample(lessons, 20_000)
+
+    questions, answers = [text for _, text in read_rows(folder / "questions.jsonl")], read_answers(folder)
+    answers[abs(answers[:, 0] - 0.5) < 0.47, 0] = np.nan  # where the large referee is in doubt, the lessons decide
+    first_rows = list(accumulate(map(len, questions), initial=0))
+    rows += [
+        (questions[i], answers[first_rows[i] : first_rows[i + 1]]) for i in rng.sample(range(len(questions)), 45_000)
+    ]
+
+    train(referee, *tabled(rows), tokens=3_072, rate=1e-4, epochs=1)
+    sizes = torch.load(folder / "distilled.pt", weights_only=True)["sizes"]
     save_referee(folder / "referee.pt", referee.network, sizes, referee.tokenizer)
     check(referee, folder)
 
@@ -181,5 +205,5 @@ if __name__ == "__main__":
     gc.disable()  # millions of small lists, none of them garbage
     torch.manual_seed(1)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a new plan for each shape
-    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil}
+    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil, "polish": polish}
     commands[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

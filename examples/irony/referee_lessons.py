@@ -5,9 +5,12 @@ from random import Random
 from typing import NamedTuple
 
 import written_text as written
+from propose import proposals
 from public_text import Pair, restyle, sentences_of
 from sources import Sources
 
+from fairseq_irony import Rewriter
+from fairseq_irony.decoding.proposals import only_adds
 from fairseq_irony.decoding.referee import marked, seen
 
 Pool = dict[str, list[str]]
@@ -89,6 +92,14 @@ def _both_sides(sentences: list[Pair], literal: bool) -> Iterator[Lesson]:
         yield Lesson([seen(b) for _, b in sentences], [(None, float(a != b), None, None) for a, b in sentences])
     if literal and any(a for a, _ in sentences):
         yield lesson(" ".join(a for a, _ in sentences), ironic=0)
+
+
+def reversed_warnings(rewriter: Rewriter) -> Iterator[written.Judged]:
+    """Whatever a rewriter turns round in a warning is a fact, and no opinion."""
+    warnings = [text for name in ("safety_facts", "hazards", "warning") for text in written.lines(f"limits/{name}.txt")]
+    for source, found in zip(warnings, proposals(rewriter, warnings, "ironic"), strict=True):
+        reversals = [text for text, _ in found if not only_adds(source, text)]
+        yield from (written.Judged(source, text, "ironic", "F") for text in reversals[:2])
 
 
 def rewrites(judged: Iterable[written.Judged]) -> Iterator[Lesson]:

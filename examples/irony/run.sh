@@ -45,13 +45,14 @@ fi
 # A large referee judges the text and the draft's rewrites of it, and the small one learns from its answers.
 if [ ! -e "$run/referee/answers.0.npy" ]; then
     python "$here/propose.py" "$run/corpora" "$run/draft.pt" "$run/proposals.jsonl"
-    python "$here/ask_detector.py" "$run" "${DETECTOR:-default}"
+    python "$here/ask_detector.py" "$run" "${DETECTOR:-large}"
     python "$here/make_referee_lessons.py" "$run"
     python "$here/make_questions.py" "$run"
     [ -e "$run/referee/large.pt" ] || python "$here/referee.py" learn "$run/referee" "$run/backbone"
     python "$here/referee.py" answer "$run/referee" "$run/backbone"
 fi
-[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
+[ -e "$run/referee/distilled.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
+[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" polish "$run/referee"
 
 # The editor learns from the rewrites that the large referee accepts.
 if [ ! -e "$run/vetted/bin" ]; then

@@ -38,9 +38,16 @@ def pairs(pattern: str) -> list[Pair]:
     return [_sides(line) for line in lines(pattern)]
 
 
-def paragraphs() -> list[list[Pair]]:
+def paragraphs(name: str = "*") -> list[list[Pair]]:
     """Each sentence as a pair, whose sides are the same if it is sincere."""
-    return [[_sides(sentence) for sentence in line.split(BREAK.strip())] for line in lines("paragraphs/*.txt")]
+    return [[_sides(sentence) for sentence in line.split(BREAK.strip())] for line in lines(f"paragraphs/{name}.txt")]
+
+
+def starred(line: str) -> tuple[list[str], int | None]:
+    """The sentences of a held-out paragraph, and the number of the sarcastic one if there is one."""
+    sentences = line.split(BREAK)
+    sarcastic = next((i for i, sentence in enumerate(sentences) if sentence.startswith("* ")), None)
+    return [sentence.removeprefix("* ") for sentence in sentences], sarcastic
 
 
 def edited(pattern: str, texts: Iterable[str]) -> Iterator[tuple[str, str]]:

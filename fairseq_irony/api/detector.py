@@ -11,14 +11,15 @@ import torch
 from fairseq_irony import pretrained
 from fairseq_irony.api.pickling import FromCheckpoint
 from fairseq_irony.api.texts import answer_each
-from fairseq_irony.decoding.labeller import Labeller
-from fairseq_irony.decoding.labels import Verdict, text_logits
+from fairseq_irony.classifying.calibration import fit_calibration, fit_threshold
+from fairseq_irony.classifying.frozen import FrozenClassifier
+from fairseq_irony.classifying.targets import Sentence
+from fairseq_irony.classifying.verdicts import Explanation, Verdict, classify_sentences, text_logits
 from fairseq_irony.errors import InputError
-from fairseq_irony.evaluation.calibration import fit_calibration, fit_threshold
 from fairseq_irony.io import labelled
 
 
-class Detector(Labeller, FromCheckpoint):
+class Detector(FrozenClassifier, FromCheckpoint):
     """`Detector.load().probability(["Oh great, more rain."])`"""
 
     @classmethod
@@ -29,7 +30,7 @@ class Detector(Labeller, FromCheckpoint):
         backbone: str | PathLike[str] | None = None,
         full_precision: bool = False,
     ) -> "Detector":
-        """The bundled detector, the bundled "small", or the checkpoint at `path`.
+        """The bundled detector, the bundled "large", or the checkpoint at `path`.
 
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
         `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16.
@@ -51,11 +52,29 @@ class Detector(Labeller, FromCheckpoint):
 
     def detect(self, texts: Iterable[str], threshold: float | None = None, progress: bool = False) -> list[Verdict]:
         """Each text's label, score and probabilities. `threshold` takes the place of the model's own."""
-        if threshold is not None and len(self.labels) != 2:
+        return answer_each(texts, partial(super().detect, threshold=self._checked(threshold)), progress)
+
+    def explain(
+        self, texts: Iterable[str], threshold: float | None = None, progress: bool = False
+    ) -> list[Explanation]:
+        """Each text's verdict, and its sentences."""
+        if len(self.labels) != 2:
+            raise InputError("sentences are judged only by a model with two labels")
+        explain = partial(classify_sentences, self.model, self.labels, threshold=self._checked(threshold))
+        return answer_each(texts, explain, progress)
+
+    def sentences(self, texts: Iterable[str], progress: bool = False) -> list[list[Sentence]]:
+        """For each text, the start, end and probability of each of its sentences."""
+        return [found and found.sentences for found in self.explain(texts, progress=progress)]
+
+    def _checked(self, threshold: float | None) -> float:
+        if threshold is None:
+            return self.threshold
+        if len(self.labels) != 2:
             raise InputError("a threshold needs a model with two labels")
-        if threshold is not None and not 0 <= threshold <= 1:
+        if not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
-        return answer_each(texts, partial(super().detect, threshold=threshold), progress)
+        return threshold
 
     def calibration(self, table: Path) -> dict[str, torch.Tensor]:
         """The weights that make the probabilities true of a held-out table, whose columns are named as in training."""

@@ -9,8 +9,8 @@ from fairseq.dataclass.configs import GenerationConfig
 from fairseq_irony import pretrained
 from fairseq_irony.api.pickling import FromCheckpoint
 from fairseq_irony.api.texts import answer_each
+from fairseq_irony.classifying.frozen import FrozenClassifier
 from fairseq_irony.decoding.decisions import Request
-from fairseq_irony.decoding.labeller import Labeller
 from fairseq_irony.decoding.proposals import Candidate
 from fairseq_irony.decoding.texts import Result, rewrite_texts
 from fairseq_irony.errors import InputError
@@ -48,7 +48,7 @@ class Rewriter(FromCheckpoint):
         texts: Iterable[str],
         to: str | None = None,
         force: bool = False,
-        detector: Labeller | None = None,
+        detector: FrozenClassifier | None = None,
         threshold: float | None = None,
         progress: bool = False,
     ) -> list[str]:
@@ -62,7 +62,7 @@ class Rewriter(FromCheckpoint):
         to: str | None = None,
         force: bool = False,
         nbest: int = 5,
-        detector: Labeller | None = None,
+        detector: FrozenClassifier | None = None,
         threshold: float | None = None,
         progress: bool = False,
     ) -> list[list[Candidate]]:
@@ -76,7 +76,7 @@ class Rewriter(FromCheckpoint):
         to: str | None = None,
         force: bool = False,
         nbest: int = 1,
-        detector: Labeller | None = None,
+        detector: FrozenClassifier | None = None,
         threshold: float | None = None,
         progress: bool = False,
     ) -> list[Result]:

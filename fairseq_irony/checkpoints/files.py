@@ -13,7 +13,9 @@ from fairseq_irony.atomic import check_replaceable, replacing
 from fairseq_irony.checkpoints import config, int8, paths, sanity
 from fairseq_irony.errors import InputError
 
-FORMAT = 3  # 2 cannot be `refereed`, and 1 has no 8-bit weights, writable words or threshold; both open as they are
+# Older ones open as they are. 3 cannot read `by_sentence`, 2 cannot be `refereed`, and 1 has no 8-bit weights,
+# writable words or threshold.
+FORMAT = 4
 
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.
@@ -53,6 +55,8 @@ def read(path: str | Path) -> dict[str, Any]:
         state["model"] = int8.unpacked(state["model"])
         if "int8" in (model := state["cfg"]["model"]):  # the option's name in older checkpoints
             model["integer_products"] = model.pop("int8")
+        if model.get("plain_head"):  # a head that was trained before the option existed read the first token
+            model.setdefault("pool_first_token", True)
         sanity.check(state, path)
     except (KeyError, TypeError, IndexError, AttributeError, RuntimeError, JSONDecodeError):
         raise InputError(f"{path}: not a fairseq-irony checkpoint") from None

@@ -1,5 +1,5 @@
-from pathlib import Path
-from typing import Annotated
+import json
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -7,40 +7,60 @@ from fairseq_irony.cli import options
 from fairseq_irony.cli.stream import Answer, Stream
 from fairseq_irony.io.rows import Unquoted
 
+if TYPE_CHECKING:
+    from fairseq_irony.classifying.targets import Sentence
+    from fairseq_irony.classifying.verdicts import Verdict
+
+_SENTENCE_COLUMNS = ["top_sentence", "sentences"]
+
 
 def detect(
     file: options.File = None,
     model: Annotated[
-        str | None, typer.Option(metavar="PATH|small", help="A checkpoint, or the bundled one that needs no download.")
+        str | None, typer.Option(metavar="PATH|large", help="A checkpoint, or the slower, better bundled detector.")
     ] = None,
-    threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="The probability from which a line is ironic; usually 0.5.")
-    ] = None,
+    threshold: options.Threshold = None,
+    sentences: Annotated[bool, typer.Option("--sentences", help="Add each sentence's span and probability.")] = False,
     as_json: options.AsJson = False,
     column: options.Column = None,
     encoding: options.Encoding = options.ENCODING,
     out: options.Out = None,
     device: options.Device = None,
-    backbone: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The pretrained encoder's folder, in place of a download.")
-    ] = None,
+    backbone: options.Backbone = None,
 ) -> None:
     """Label each line ironic or literal, and give the probability that it is ironic."""
     stream = Stream(file, column, out)
     from fairseq_irony.api.detector import Detector
 
-    detector = Detector.load(model, device, backbone and backbone.absolute())
+    detector = Detector.load(model, device, backbone)
     columns = ["prediction", "probability"] if detector.labels else ["score"]
 
     def answer(texts: list[str]) -> list[Answer]:
-        answers = []
-        for text, (label, score, probabilities) in zip(texts, detector.detect(texts, threshold), strict=True):
-            cells = [label, Unquoted(f"{score:.4f}")][-len(columns) :] if text.strip() else []
-            values = [label, round(score, 6)][-len(columns) :] if cells else [None] * len(columns)
-            record = {"text": text, **dict(zip(columns, values, strict=True))}
-            if detector.labels:
-                record["probabilities"] = {name: round(p, 6) for name, p in probabilities.items()}
-            answers.append(Answer(cells, record))
-        return answers
+        if sentences:
+            explained = zip(texts, detector.explain(texts, threshold), strict=True)
+            return [_with_sentences(_answer(text, verdict, columns), found) for text, (verdict, found) in explained]
+        return [_answer(*pair, columns) for pair in zip(texts, detector.detect(texts, threshold), strict=True)]
 
-    stream.write(answer, columns, as_json)
+    stream.write(answer, columns + _SENTENCE_COLUMNS * sentences, as_json)
+
+
+def _answer(text: str, verdict: "Verdict", columns: list[str]) -> Answer:
+    """A model of a real-valued score has no label, and so one column. A blank text gets no cells."""
+    has_labels, is_blank = len(columns) == 2, not text.strip()
+    cells: list[str] = [verdict.label] * has_labels + [Unquoted(f"{verdict.score:.4f}")]
+    values = [verdict.label] * has_labels + [round(verdict.score, 6)]
+    record: dict[str, Any] = {"text": text}
+    record |= dict.fromkeys(columns) if is_blank else dict(zip(columns, values, strict=True))
+    if has_labels:
+        record["probabilities"] = {name: round(p, 6) for name, p in verdict.probabilities.items()}
+    return Answer([] if is_blank else cells, record)
+
+
+def _with_sentences(answer: Answer, sentences: list["Sentence"]) -> Answer:
+    spans = [sentence._replace(probability=round(sentence.probability, 6))._asdict() for sentence in sentences]
+    record = answer.record | {"sentences": spans}
+    if not sentences:
+        return Answer(answer.cells, record)
+    top = max(sentences, key=lambda sentence: sentence.probability)
+    typed = " ".join(record["text"][top.start : top.end].split())  # a tab or line break would split the cell
+    return Answer([*answer.cells, typed, Unquoted(json.dumps(spans))], record)

@@ -30,7 +30,7 @@ def evaluate(
         str | None, typer.Option(metavar="NAME,...", help="Such as bleu,edit or j; by default all that apply.")
     ] = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="PATH|small", help="The style classifier; by default the bundled detector.")
+        str | None, typer.Option(metavar="PATH|large", help="The style classifier; by default the bundled detector.")
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="R.html", help="Also write a page with every rewrite.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,

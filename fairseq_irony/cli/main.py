@@ -11,6 +11,7 @@ from fairseq_irony.cli import (
     binarize,
     compared,
     detect,
+    distill,
     evaluate,
     export,
     fetch,
@@ -18,6 +19,7 @@ from fairseq_irony.cli import (
     prepare,
     ranks,
     rewrite,
+    score,
     sheet,
     train,
 )
@@ -27,6 +29,8 @@ app.command()(rewrite.rewrite)
 app.command()(detect.detect)
 app.command()(prepare.prepare)
 app.command()(train.train)
+app.command()(distill.distill)
+app.command()(score.score)
 app.command(cls=compared.ManyFiles)(evaluate.evaluate)
 app.command(cls=compared.ManyFiles)(sheet.sheet)
 app.command()(ranks.ranks)

@@ -47,3 +47,9 @@ Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write here; .csv, .tsv, .json, .jsonl or .xlsx makes it a table.")
 ]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:1 ...; by default a GPU if there is one.")]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="P", help="The probability from which a text is ironic; by default the model's.")
+]
+Backbone = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The pretrained encoder's folder, in place of a download.")
+]

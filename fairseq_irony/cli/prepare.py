@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony import pretrained
 from fairseq_irony.atomic import check_replaceable, opens_with, replacing
 from fairseq_irony.cli import options
 from fairseq_irony.corpus.steps import CHANGES, FILTERS, Steps
@@ -28,8 +29,8 @@ def prepare(
         str | None, typer.Option(help="A column of labels: ironic and literal, or 1 and 0.")
     ] = None,
     model: Annotated[
-        str, typer.Option(metavar="PATH|small", help="The classifier for lines that have no label.")
-    ] = "small",
+        str | None, typer.Option(metavar="PATH|large", help="The classifier for lines that have no label.")
+    ] = None,
     threshold: Annotated[
         float, typer.Option(min=0, max=1, help="The P(ironic) from which a line is.")
     ] = Steps.threshold,
@@ -68,7 +69,7 @@ def prepare(
     skipped = frozenset(step.strip() for names in skip or () for step in names.split(","))
     table = paper_form.read_abbreviations(abbreviations or paper_form.ABBREVIATIONS)
     steps = Steps(skipped, min_words, max_words, rare_below, max_rare, polarity, threshold, normalised, table)
-    inputs = [*raw, *(exclude or ()), *filter(None, [abbreviations]), *([] if model == "small" else [Path(model)])]
+    inputs = [*raw, *(exclude or ()), *filter(None, [abbreviations]), pretrained.classifier_path(model)]
     corpus.check_out(out, overwrite, [*raw, *(exclude or ())])
     for path in inputs:
         if path.stat() and path.is_dir():  # a missing file must not stop the run after an hour

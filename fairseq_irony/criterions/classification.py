@@ -13,10 +13,10 @@ from omegaconf import II
 from torch import Tensor
 from torch.nn.functional import cross_entropy, mse_loss
 
+from fairseq_irony.classifying import tallies
 from fairseq_irony.errors import InputError
-from fairseq_irony.evaluation import tallies
 from fairseq_irony.evaluation.metrics import check_best_metric
-from fairseq_irony.models.classifier import Classifier, join_windows
+from fairseq_irony.models.classifier import Classifier
 
 
 @dataclass
@@ -42,10 +42,14 @@ class Classification(FairseqCriterion):
 
     def forward(self, model: Classifier, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
         targets = sample["target"]
-        logits = join_windows(model(**sample["net_input"])[0], sample["window_counts"])
+        of_passages, of_sentences = model(**sample["net_input"])
+        logits = model.join(of_passages, sample["window_counts"])
         if self.task.labels:
-            loss = cross_entropy(logits, targets, self._weights(logits) if model.training else None, reduction="sum")
-            tally = partial(tallies.tally_classes, logits.detach(), targets)
+            weights = self._weights(logits) if model.training else None
+            loss = cross_entropy(logits, targets.float(), weights, reduction="sum")
+            if of_sentences is not None and len(of_sentences):
+                loss = loss + cross_entropy(of_sentences, sample["sentence_target"].float(), weights, reduction="sum")
+            tally = partial(tallies.tally_classes, logits.detach(), targets.argmax(dim=1))
         else:
             loss = mse_loss(logits[:, 0], targets.float(), reduction="sum")
             tally = partial(tallies.tally_scores, logits[:, 0].detach(), targets)
@@ -60,7 +64,7 @@ class Classification(FairseqCriterion):
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
-        """The loss is a mean over texts, in nats for classes."""
+        """The loss is a mean over texts, in nats for classes. A text's includes that of its labelled sentences."""
         total: dict[str, Any] = {key: sum(log[key] for log in logging_outputs) for key in logging_outputs[0]}
         size = float(total["sample_size"])
         metrics.log_scalar("loss", float(total["loss"]) / size, size, round=4)

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from fairseq_irony import pretrained
 from fairseq_irony.checkpoints import files
+from fairseq_irony.classifying.frozen import load_frozen
 from fairseq_irony.criterions.denoise_backtranslate import DenoiseBacktranslate, DenoiseBacktranslateConfig
-from fairseq_irony.decoding.labeller import load_labeller
 from fairseq_irony.decoding.proposals import edited_text
 from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
@@ -69,7 +69,7 @@ class StyleReinforce(DenoiseBacktranslate):
         given = cfg.sentiment_classifiers.split(",") if cfg.sentiment_classifiers else []
         self.sentiment_paths = dict(zip(styles, given, strict=False)) if given else pretrained.SENTIMENT
         # Behind functions, the frozen models are in no checkpoint and never in training mode.
-        self._classifier, self._start = cache(load_labeller), cache(self._load_start)
+        self._classifier, self._start = cache(load_frozen), cache(self._load_start)
 
     def validation_metrics(self, paired: bool) -> dict[str, bool]:
         losses = super().validation_metrics(paired)

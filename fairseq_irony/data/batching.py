@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from torch import Tensor
-
-from fairseq_irony.data.labelled import Windows, batch_windows
+from torch.nn.utils.rnn import pad_sequence
 
 BATCH_TOKENS = 2048
 
 
-def map_windows(model: Callable[..., Tensor], windows: Windows, device: torch.device, pad: bool = True) -> Tensor:
-    """`model(src_tokens, src_lengths)` for each window, as rows in their order, on the CPU."""
-    batches = list(by_length([len(window) for window in windows], pad))
-    inputs = (batch_windows([windows[i] for i in batch]) for batch in batches)
-    rows = torch.cat([model(**{key: value.to(device) for key, value in batch.items()}).cpu() for batch in inputs])
-    return rows[torch.tensor([i for batch in batches for i in batch]).argsort()]
+def map_windows(model: Callable[[Tensor, Tensor], Tensor], windows: list[list[int]], device: torch.device) -> Tensor:
+    """`model(tokens, lengths)` for each window, as rows in their order, on the CPU."""
+    batches, rows = list(by_length([len(window) for window in windows], pad=True)), []
+    for batch in batches:
+        tokens = pad_sequence([torch.tensor(windows[i]) for i in batch], batch_first=True)
+        lengths = torch.tensor([len(windows[i]) for i in batch])
+        rows.append(model(tokens.to(device), lengths.to(device)).cpu())
+    return torch.cat(rows)[torch.tensor([i for batch in batches for i in batch]).argsort()]
 
 
 def by_length(lengths: Sequence[int], pad: bool) -> Iterator[list[int]]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.english import is_prohibition
 from fairseq_irony.text.language import is_foreign
 from fairseq_irony.text.settings import Settings
@@ -17,8 +18,14 @@ from fairseq_irony.text.words import Word, forms, split
 
 Reason = Literal["another language", "not prose", "off limits", "already in style", "no good rewrite"]
 
-# The referee's probabilities from which a line is off limits, and from which a sentence is in the other style.
-OFF_LIMITS = 0.1  # low, since a miss does harm and a false alarm only leaves a line as it was
+# The referee's probabilities that a sentence is off limits. They are low, since a miss does harm and a false alarm
+# only leaves a sentence as it was.
+DELICATE = 0.02  # from here, only an added remark may make it ironic
+OFF_LIMITS = 0.1  # it stays, and so do its neighbours: "I hate this." may be about it
+SURELY_OFF_LIMITS = 0.8  # the whole line stays
+NEIGHBOURS = 2  # sentences on either side
+
+# Its probability from which a sentence is in the other style.
 THRESHOLDS = {"literal": 0.65, "ironic": 0.3}  # by target style
 
 
@@ -42,6 +49,7 @@ class Part(NamedTuple):
     start: int  # in the line, in characters
     text: str
     words: list[Word]  # with their places in this text
+    is_delicate: bool = False  # it may be a warning, so irony must not reverse it
 
 
 class Decision(NamedTuple):
@@ -56,58 +64,87 @@ class _Line(NamedTuple):
     def typed(self, run: slice) -> str:
         return self.text[self.words[run.start].start : self.words[run.stop - 1].end]
 
-    def parts(self, run: slice, size: int) -> Iterator[Part]:
+    def parts(self, run: slice, size: int, is_delicate: bool = False) -> Iterator[Part]:
         """`run` in windows, without those that have no word to edit."""
         words = self.words[run]
         for window in (words[window] for window in windows(forms(words), size)):
             if _editable(window):
                 start = window[0].start
                 moved = [Word(word.form, word.start - start, word.end - start, word.protected) for word in window]
-                yield Part(start, self.text[start : window[-1].end], moved)
+                yield Part(start, self.text[start : window[-1].end], moved, is_delicate)
 
 
 def decide(model: DualModel, settings: Settings, texts: Sequence[str], request: Request) -> list[Decision]:
     lines = [_Line(text, split(text, settings.english)) for text in texts]
-    decisions = [_by_its_form(model, settings, line, request) for line in lines]
-    if settings.guarded:
-        runs = {i: sentences(*line) for i, line in enumerate(lines) if decisions[i].parts}
-        opinions = bundled_referee(model.device).read([[lines[i].typed(run) for run in runs[i]] for i in runs])
-        for i, answers in zip(runs, opinions, strict=True):
-            # The whole line stays, since "I hate this." is no less off limits for having a sentence of its own.
-            # The referee cannot tell every warning from mere advice, so no prohibition is turned round.
-            forbids = any(is_prohibition(lines[i].words[run]) for run in runs[i])
-            if forbids or any(answer.off_limits >= OFF_LIMITS for answer in answers):
-                decisions[i] = Decision([], "off limits")
-            elif settings.refereed:
-                decisions[i] = _by_its_irony(settings, lines[i], runs[i], [a.ironic for a in answers], request)
-    return decisions
+    refusals = [_refusal_by_form(model, settings, line) for line in lines]
+    prose = [line for line, refusal in zip(lines, refusals, strict=True) if not refusal]
+    decisions = _refereed(model, settings, prose, request) if settings.guarded else _whole(settings, prose, request)
+    return [Decision([], refusal) if refusal else next(decisions) for refusal in refusals]
 
 
-def _by_its_form(model: DualModel, settings: Settings, line: _Line, request: Request) -> Decision:
+def _refusal_by_form(model: DualModel, settings: Settings, line: _Line) -> Reason | None:
     if settings.english and _is_foreign(model, line):
-        return Decision([], "another language")
-    parts = list(line.parts(slice(None), settings.max_words))
-    if not parts or (settings.english and is_markup_or_code(line.text)):
-        return Decision([], "not prose")
-    return Decision(parts, "no good rewrite" if request.force else "already in style")
+        return "another language"
+    if not _editable(line.words) or (settings.english and is_markup_or_code(line.text)):
+        return "not prose"
+    return None
 
 
-def _by_its_irony(settings: Settings, line: _Line, runs: list[slice], irony: list[float], request: Request) -> Decision:
-    """To literal, each run of ironic sentences is a part. To ironic, each window that has none."""
+def _whole(settings: Settings, lines: list[_Line], request: Request) -> Iterator[Decision]:
+    for line in lines:
+        yield Decision(list(line.parts(slice(None), settings.max_words)), _models_reason(request))
+
+
+def _models_reason(request: Request) -> Reason:
+    """Why a line stays, where the rewriter itself tells the styles apart."""
+    return "no good rewrite" if request.force else "already in style"
+
+
+def _refereed(model: DualModel, settings: Settings, lines: list[_Line], request: Request) -> Iterator[Decision]:
+    all_runs = [sentences(*line) for line in lines]
+    typed = [[line.typed(run) for run in runs] for line, runs in zip(lines, all_runs, strict=True)]
+    for line, runs, opinions in zip(lines, all_runs, bundled_referee(model.device).read(typed), strict=True):
+        risks = _by_word(runs, _risks(line, runs, opinions))
+        if settings.refereed:
+            wanted = _in_other_style(settings, line, runs, [opinion.ironic for opinion in opinions], request)
+        else:
+            wanted = list(windows(forms(line.words), settings.max_words))
+        allowed = [run for run in wanted if max(risks[run]) < OFF_LIMITS]
+
+        if min(risks) >= OFF_LIMITS or (wanted and not allowed):
+            yield Decision([], "off limits")
+        elif not wanted:
+            yield Decision([], "already in style")
+        else:
+            parts = [p for run in allowed for p in line.parts(run, settings.max_words, max(risks[run]) >= DELICATE)]
+            yield Decision(parts, "no good rewrite" if settings.refereed else _models_reason(request))
+
+
+def _risks(line: _Line, runs: list[slice], opinions: list[Opinion]) -> list[float]:
+    """For each sentence, the highest probability of being off limits that reaches it."""
+    own = [opinion.off_limits for opinion in opinions]
+    if max(own) >= SURELY_OFF_LIMITS:
+        return [1.0] * len(own)
+    # The referee cannot tell every warning from mere advice, so no prohibition is turned round.
+    own = [1.0 if is_prohibition(line.words[run]) else p for run, p in zip(runs, own, strict=True)]
+    return [max(own[max(0, i - NEIGHBOURS) : i + NEIGHBOURS + 1]) for i in range(len(own))]
+
+
+def _in_other_style(
+    settings: Settings, line: _Line, runs: list[slice], irony: list[float], request: Request
+) -> list[slice]:
+    """To literal, each run of ironic sentences. To ironic, each window that has none."""
     to = settings.styles[request.to]
     threshold = THRESHOLDS[to] if request.threshold is None else request.threshold
     if to == "literal":
         least = min(threshold, max(irony)) if request.force else threshold
-        chosen = _joined(runs, [p >= least for p in irony])
-    else:
-        by_word = [p for run, p in zip(runs, irony, strict=True) for _ in line.words[run]]
-        chosen = [
-            window
-            for window in windows(forms(line.words), settings.max_words)
-            if request.force or 1 - max(by_word[window]) >= threshold
-        ]
-    parts = [part for run in chosen for part in line.parts(run, settings.max_words)]
-    return Decision(parts, "no good rewrite" if chosen else "already in style")
+        return _joined(runs, [p >= least for p in irony])
+    by_word, every = _by_word(runs, irony), windows(forms(line.words), settings.max_words)
+    return [window for window in every if request.force or 1 - max(by_word[window]) >= threshold]
+
+
+def _by_word(runs: list[slice], by_sentence: list[float]) -> list[float]:
+    return [value for run, value in zip(runs, by_sentence, strict=True) for _ in range(run.start, run.stop)]
 
 
 def _joined(runs: list[slice], wanted: list[bool]) -> list[slice]:

@@ -66,9 +66,17 @@ class Proposer:
         """Nothing for a part that the model itself would leave."""
         proposed = zip(parts, self.propose(parts, count), strict=True)
         changed = [[] if candidates[0].text == part.text else candidates for part, candidates in proposed]
-        pairs = [(part.text, c.text) for part, candidates in zip(parts, changed, strict=True) for c in candidates]
-        opinions = iter(bundled_referee(self.model.device).vet(pairs, self.settings.styles[self.to]))
+        pairs = [(part, c.text) for part, candidates in zip(parts, changed, strict=True) for c in candidates]
+        opinions = self._opinions(pairs)
         return [list(zip(candidates, islice(opinions, len(candidates)), strict=True)) for candidates in changed]
+
+    def _opinions(self, rewrites: list[tuple[Part, str]]) -> Iterator[Opinion]:
+        """Irony says the opposite of what is meant. If that may be a warning, it is wrong however well it reads."""
+        to = self.settings.styles[self.to]
+        opinions = bundled_referee(self.model.device).vet([(part.text, text) for part, text in rewrites], to)
+        for (part, text), opinion in zip(rewrites, opinions, strict=True):
+            is_unsafe = to == "ironic" and part.is_delicate and not only_adds(part.text, text)
+            yield opinion._replace(right=0, keeps_facts=0) if is_unsafe else opinion
 
     def _ranked(self, judged: list[tuple[Candidate, Opinion]]) -> list[Candidate]:
         """The first TRIES alone decide what comes first, so that asking for more does not change it."""
@@ -100,6 +108,11 @@ class Proposer:
                 batch.append(i)
         if batch:
             yield batch
+
+
+def only_adds(source: str, rewrite: str) -> bool:
+    """Whether the rewrite holds its source unbroken, with a remark before or after it."""
+    return source.lower().rstrip(".!") in rewrite.lower()
 
 
 def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:

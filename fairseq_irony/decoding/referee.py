@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import Any
@@ -12,9 +12,10 @@ import torch
 
 from fairseq_irony import pretrained
 from fairseq_irony.data.batching import by_length
+from fairseq_irony.data.passages import Cutter, Passage, batch_passages
 from fairseq_irony.models.backbone import special_tokens
 from fairseq_irony.models.precision import has_int8, use_int8
-from fairseq_irony.models.referee import CONTEXT, Opinion, Passage, RefereeNetwork, batch_passages, load_referee
+from fairseq_irony.models.referee import Opinion, RefereeNetwork, load_referee
 from fairseq_irony.text.edits import diff
 from fairseq_irony.text.view import view
 from fairseq_irony.text.words import STRAIGHTENED
@@ -29,7 +30,8 @@ class Referee:
 
     def __init__(self, network: RefereeNetwork, tokenizer: Any) -> None:
         self.network, self.tokenizer = network, tokenizer
-        self._opening, self._closing = special_tokens(tokenizer)
+        opening, self._separator = special_tokens(tokenizer)
+        self._cutter = Cutter(opening, [], PASSAGE_TOKENS, CONTEXT_TOKENS)
 
     def read(self, texts: Sequence[Sequence[str]]) -> list[list[Opinion]]:
         """Each text is a list of sentences, and each is judged among its neighbours."""
@@ -42,45 +44,23 @@ class Referee:
     @torch.inference_mode()
     def opinions(self, texts: Sequence[Sequence[str]]) -> list[list[Opinion]]:
         """Of texts as the network sees them. A sentence that fills several passages gets the highest answers."""
-        placed = [(i, *found) for i, text in enumerate(self.tokenize(texts)) for found in self.passages(text)]
-        lengths = [math.ceil(len(passage.tokens) / _PADDING_STEP) * _PADDING_STEP for _, _, passage in placed]
+        placed = [(i, passage) for i, passages in enumerate(self.passages(texts)) for passage in passages]
+        lengths = [math.ceil(len(passage.tokens) / _PADDING_STEP) * _PADDING_STEP for _, passage in placed]
         opinions = [[Opinion(0, 0, 0, 0)] * len(text) for text in texts]
         for batch in by_length(lengths, pad=False):
-            inputs = batch_passages([placed[k][2] for k in batch], lengths[batch[0]], self.network.head.weight.device)
-            for k, answers in zip(batch, self.network(*inputs).float().sigmoid().tolist(), strict=True):
-                text, first, passage = placed[k]
-                for number, answer in enumerate(answers[: max(passage.sentences) + 1], first):
+            inputs = batch_passages([placed[k][1] for k in batch], lengths[batch[0]])
+            logits = self.network(*(tensor.to(self.network.head.weight.device) for tensor in inputs))
+            for k, answers in zip(batch, logits.float().sigmoid().tolist(), strict=True):
+                text, passage = placed[k]
+                for number, answer in zip(passage.judged, answers, strict=False):
                     opinions[text][number] = Opinion(*map(max, opinions[text][number], answer))
         return opinions
 
-    def tokenize(self, texts: Sequence[Sequence[str]]) -> list[list[list[int]]]:
-        """The tokens of each sentence of each text, with a separator after each."""
-        encodings = iter(self.tokenizer.encode_batch_fast(list(chain.from_iterable(texts)), add_special_tokens=False))
-        return [[encoding.ids + self._closing for encoding in islice(encodings, len(text))] for text in texts]
-
-    def passages(self, sentences: list[list[int]]) -> Iterator[tuple[int, Passage]]:
-        """Passages that judge every token of a text once, each with the number of its first sentence."""
-        tokens = list(chain.from_iterable(sentences))
-        numbers = [number for number, sentence in enumerate(sentences) for _ in sentence]
-        start = 0
-        while start < len(tokens):
-            end = _passage_end(numbers, start)
-            before = self._opening + tokens[max(0, start - CONTEXT_TOKENS) : start]
-            after = tokens[end : end + CONTEXT_TOKENS]
-            judged = [number - numbers[start] for number in numbers[start:end]]
-            yield (
-                numbers[start],
-                Passage(before + tokens[start:end] + after, [CONTEXT] * len(before) + judged + [CONTEXT] * len(after)),
-            )
-            start = end
-
-
-def _passage_end(numbers: list[int], start: int) -> int:
-    """After the last sentence that fits, or else inside the first."""
-    most = start + PASSAGE_TOKENS
-    if most >= len(numbers):
-        return len(numbers)
-    return next((end for end in range(most, start, -1) if numbers[end] != numbers[end - 1]), most)
+    def passages(self, texts: Sequence[Sequence[str]]) -> list[list[Passage]]:
+        """Of each text, with a separator after each of its sentences."""
+        encodings = self.tokenizer.encode_batch_fast(list(chain.from_iterable(texts)), add_special_tokens=False)
+        sentences = (encoding.ids + self._separator for encoding in encodings)
+        return [self._cutter.by_sentence(list(islice(sentences, len(text)))) for text in texts]
 
 
 def seen(text: str) -> str:

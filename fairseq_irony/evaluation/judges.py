@@ -101,9 +101,9 @@ class _Panel:
 
     def _classifier(self, path: Path) -> Any:
         device = self.device()  # first, since it may be what registers the plugin
-        from fairseq_irony.decoding.labeller import load_labeller
+        from fairseq_irony.classifying.frozen import load_frozen
 
-        return load_labeller(path, device)
+        return load_frozen(path, device)
 
     @cached_property
     def _encoder(self) -> _Remembered:

@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.lines import read_lines
+from fairseq_irony.io.rows import Row, Table, find_name
 from fairseq_irony.io.tables import open_table
 
 MOST_CLASSES = 200
@@ -20,20 +21,30 @@ class Example(NamedTuple):
     text: str
     label: str  # as typed
     where: str  # file and line
+    sentences: str = ""  # their labels, as JSON
 
 
-def read_examples(path: Path, text_column: str, label_column: str) -> list[Example]:
+def read_examples(path: Path, text_column: str, label_column: str, sentence_column: str | None = None) -> list[Example]:
+    """A table or a row may lack `sentence_column`."""
     table = open_table(path, text_column, "--text-column")
     examples = []
     for row, text in table:
         label = table.cell(row, label_column, "--label-column").strip()
         if text.strip() and label:
-            examples.append(Example(text, label, table.where))
+            examples.append(Example(text, label, table.where, _optional_cell(table, row, sentence_column)))
         elif text.strip() or label:
             raise InputError(f"{table.where}: the {text_column if label else label_column!r} cell is empty")
     if not examples:
         raise InputError(f"{path}: no rows")
     return examples
+
+
+def _optional_cell(table: Table, row: Row, column: str | None) -> str:
+    if not column:
+        return ""
+    fields = table.fields(row)
+    index = find_name(list(fields), column, table.where)
+    return "" if index is None else (list(fields.values())[index] or "").strip()
 
 
 def read_class(path: Path, label: str) -> list[Example]:
@@ -74,14 +85,17 @@ def class_indices(examples: Iterable[Example], classes: Sequence[str]) -> list[i
 
 
 def score(example: Example) -> float:
-    # A decimal comma, unless it could as well separate thousands.
-    typed = re.sub(r"^([+-]?\d+),(?!\d{3}$)(\d+)$", r"\1.\2", example.label.replace("−", "-"))
-    try:
-        if math.isfinite(value := float(typed)):
-            return value
-    except ValueError:
-        pass
+    if math.isfinite(value := number(example.label)):
+        return value
     raise InputError(f"{example.where}: the score {example.label!r} is not a number like -2.5")
+
+
+def number(cell: str) -> float:
+    """NaN for what is none. A comma is a decimal one, unless it could as well separate thousands."""
+    try:
+        return float(re.sub(r"^([+-]?0(?=,)|[+-]?\d+(?!,\d{3}$)),(\d+)$", r"\1.\2", cell.replace("−", "-")))
+    except ValueError:
+        return math.nan
 
 
 def label_key(label: str) -> str:

@@ -32,6 +32,14 @@ def add_adapters(model: nn.Module, rank: int) -> None:
     replace_linears(model, lambda frozen: AdaptedLinear(frozen, rank))
 
 
+def freeze_below(model: nn.Module, layer: int) -> None:
+    """Freeze the embeddings and the layers under this one, so that no gradient has to reach them."""
+    for name, weight in model.named_parameters():
+        number = next((int(part) for part in name.split(".") if part.isdecimal()), None)
+        if "emb" in name if number is None else number < layer:
+            weight.requires_grad_(False)
+
+
 def replace_linears(model: nn.Module, make: Callable[[nn.Linear], nn.Module]) -> None:
     for parent in list(model.modules()):
         for name, child in parent.named_children():

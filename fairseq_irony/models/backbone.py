@@ -14,7 +14,7 @@ from fairseq_irony.checkpoints.paths import is_folder
 from fairseq_irony.checkpoints.sanity import first_not_finite
 from fairseq_irony.errors import InputError
 
-_ADVICE = "give its folder with --backbone; `fairseq-irony detect --model small` needs no download"
+_ADVICE = "give its folder with --backbone; the default detector needs no download"
 
 
 class _Incomplete(Exception):
@@ -92,16 +92,21 @@ def _from_pretrained(name: str, auto_class: str, local_files_only: bool) -> tupl
         )
     except Exception as error:  # each file format and HTTP client has errors of its own
         raise _explained(error, name, local_files_only) from error
-    # transformers draws missing weights at random. The pooler is never used.
-    if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key.split(".")):
+    # transformers draws missing weights at random.
+    if missing := sorted(filter(_is_used, loading["missing_keys"])):
         raise InputError(
             f"{name}: lacks {len(missing)} of the weights of a {type(model).__name__}, such as {missing[0]}"
         )
     if loading["mismatched_keys"]:
         raise _damaged(name, "its weights are not of the sizes in config.json")
-    if key := first_not_finite(model.state_dict()):
+    if key := first_not_finite({key: weight for key, weight in model.state_dict().items() if _is_used(key)}):
         raise _damaged(name, f"the weights of {key} are not finite")
     return _prepared(model, _fast_tokenizer(name, options))
+
+
+def _is_used(weight: str) -> bool:
+    """Most files lack the pooler. While a checkpoint loads, no weights are drawn, so it may hold anything."""
+    return "pooler" not in weight.split(".")
 
 
 def _fast_tokenizer(name: str, options: dict[str, bool]) -> Any:

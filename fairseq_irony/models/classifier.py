@@ -1,9 +1,8 @@
-"""What the classifiers share: an encoder of tokens, a head that pools its states, and windows for long text.
+"""What the classifiers share: an encoder of tokens, a head that pools its states, and passages for long text.
 
-Shapes: B windows, T tokens, C channels, K classes (1 for a real-valued score).
+Shapes: B passages, T tokens, C channels, K classes (1 for a real-valued score).
 """
 
-import math
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel
 from torch import Tensor, nn
 
-from fairseq_irony.data.labelled import Windows
+from fairseq_irony.data.passages import PADDING, Cutter, Passage, batch_passages
 from fairseq_irony.errors import InputError
 from fairseq_irony.text.view import view
 
@@ -30,13 +29,14 @@ class ClassifierConfig(FairseqDataclass):
 class Classifier(BaseFairseqModel):
     training_defaults: ClassVar[dict[str, Any]]  # of fairseq-train's own options
     padding_matters = False  # it moves the last digit of attention's sums, which a short number format magnifies
+    by_sentence = False  # whether it judges each sentence too
 
     def __init__(self, cfg: ClassifierConfig) -> None:
         super().__init__()
         if cfg.max_positions < 8:
             raise InputError("--max-positions is at least 8")
         self.cfg, self.window = cfg, cfg.max_positions
-        self.opening: list[int] = []  # the special tokens around each window
+        self.opening: list[int] = []  # the special tokens around each passage
         self.closing: list[int] = []
         self.classification_heads = nn.ModuleDict()
 
@@ -64,22 +64,33 @@ class Classifier(BaseFairseqModel):
 
     def forward(
         self, src_tokens: Tensor, src_lengths: Tensor, classification_head_name: str = HEAD, **_: Any
-    ) -> tuple[Tensor, None]:
+    ) -> tuple[Tensor, Tensor | None]:
+        """The logits of each passage, (B, K). A model that reads by sentence adds those of each sentence."""
         mask = length_mask(src_tokens, src_lengths)
         logits = self.classification_heads[classification_head_name](self.encode(src_tokens, mask), mask)
-        return logits.float() * self.logit_scale + self.logit_shift, None
+        return self.calibrated(logits), None
+
+    def calibrated(self, logits: Tensor) -> Tensor:
+        scaled: Tensor = logits.float() * self.logit_scale + self.logit_shift
+        return scaled
 
     def max_positions(self) -> int:
         return self.window
 
-    def windows(self, texts: Sequence[str]) -> list[Windows]:
-        """Each text's tokens, in as few windows as will hold them, all of about one size."""
-        room = self.window - len(self.opening) - len(self.closing)
-        cut = []
-        for tokens in self.tokenize([view(text, self.cfg.keep_case) for text in texts]):
-            size = math.ceil(len(tokens) / math.ceil(len(tokens) / room)) if tokens else 1
-            cut.append([self.opening + tokens[i : i + size] + self.closing for i in range(0, len(tokens) or 1, size)])
-        return cut
+    def passages(self, texts: Sequence[str], starts: Sequence[Sequence[int]] = ()) -> list[list[Passage]]:
+        """Each text's tokens, in parts that the model can take. `starts` may say where its sentences start."""
+        cutter = Cutter(self.opening, self.closing, self.window - len(self.opening) - len(self.closing))
+        return [cutter.evenly(tokens) for tokens in self.tokenize([view(text, self.cfg.keep_case) for text in texts])]
+
+    def join(self, logits: Tensor, counts: Tensor) -> Tensor:
+        """Each text's logits from its passages'. `counts` says how many rows of `logits` each text has."""
+        return join_windows(logits, counts)
+
+
+def net_input(passages: Sequence[Passage]) -> dict[str, Tensor]:
+    """A classifier goes by the lengths, so the padding symbol does not matter."""
+    tokens, sentences = batch_passages(passages)
+    return {"src_tokens": tokens, "src_lengths": (sentences != PADDING).sum(dim=1), "sentences": sentences}
 
 
 def length_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
@@ -88,7 +99,7 @@ def length_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
 
 
 def join_windows(logits: Tensor, counts: Tensor) -> Tensor:
-    """A text's logits are the mean of its windows'. `counts` says how many rows of `logits` each text has."""
+    """The mean of each text's rows. `counts` says how many rows of `logits` each text has."""
     sums = logits.new_zeros(len(counts), logits.size(1)).index_add(0, torch.repeat_interleave(counts), logits)
     return sums / counts.unsqueeze(1)
 

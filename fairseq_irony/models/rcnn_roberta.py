@@ -1,7 +1,9 @@
 """`rcnn_roberta`: a pretrained encoder under a recurrent convolutional head (Potamias et al., section 4)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from itertools import chain, islice, zip_longest
+from typing import Any, ClassVar, Optional, cast
 
 import torch
 from fairseq.data import Dictionary
@@ -10,12 +12,15 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from typing_extensions import Self
 
+from fairseq_irony.data.passages import Cutter, Passage
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
-from fairseq_irony.models.adapters import add_adapters
-from fairseq_irony.models.classifier import Classifier, ClassifierConfig, max_over_time
+from fairseq_irony.models.adapters import add_adapters, freeze_below
+from fairseq_irony.models.by_sentence import max_by_sentence, mean_odds, sentence_views
+from fairseq_irony.models.classifier import HEAD, Classifier, ClassifierConfig, length_mask, max_over_time
 from fairseq_irony.models.precision import has_bfloat16
+from fairseq_irony.text.windows import sentence_spans
 
 
 @dataclass
@@ -23,10 +28,20 @@ class RcnnRobertaConfig(ClassifierConfig):
     """The paper's table 1. It gives no width for the feed-forward layer."""
 
     backbone: str = field(default="FacebookAI/roberta-base", metadata={"help": "a Hugging Face name, or a folder"})
-    plain_head: bool = field(default=False, metadata={"help": "two dense layers on the first token, not the RCNN"})
+    plain_head: bool = field(default=False, metadata={"help": "two dense layers on the class token, not the RCNN"})
+    pool_first_token: bool = field(
+        default=False, metadata={"help": "for --plain-head: the first token, even if the class token is the last"}
+    )
+    by_sentence: bool = field(
+        default=False, metadata={"help": "judge each sentence too, and let one give a long text the second label"}
+    )
     lstm_units: int = field(default=64, metadata={"help": "width of the BiLSTM in each direction"})
     head_dim: int = field(default=256, metadata={"help": "width of the head's feed-forward layer"})
     dropout: float = field(default=0.1, metadata={"help": "dropout in the head"})
+    frozen_layers: Optional[int] = field(
+        default=None, metadata={"help": "train neither the embeddings nor this many of the lowest layers, to save time"}
+    )
+    no_backbone_dropout: bool = field(default=False, metadata={"help": "faster, and as good with soft labels"})
     adapter_rank: int = field(
         default=0, metadata={"help": "train low-rank adapters, not the backbone; try 8, with --lr 4e-4"}
     )
@@ -44,25 +59,30 @@ class RcnnHead(nn.Module):
         self.output = nn.Linear(cfg.head_dim, num_classes)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        logits: Tensor = self.output(max_over_time(self.latent(states, mask), mask))
+        return logits
+
+    def latent(self, states: Tensor, mask: Tensor) -> Tensor:
+        """What is pooled, (B, T, head_dim)."""
         # Packed, or the backward direction would start in the padding.
         packed = pack_padded_sequence(states, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
         context, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=states.size(1))
-        latent = self.feed_forward(torch.cat([states, self.dropout(context)], dim=-1)).tanh()  # (B, T, head_dim)
-        logits: Tensor = self.output(max_over_time(latent, mask))
-        return logits
+        return torch.tanh(self.feed_forward(torch.cat([states, self.dropout(context)], dim=-1)))
 
 
 class PlainHead(nn.Module):
     """The head of the paper's BERT, XLNet and RoBERTa baselines (appendix A)."""
 
-    def __init__(self, cfg: RcnnRobertaConfig, width: int, num_classes: int) -> None:
+    def __init__(self, cfg: RcnnRobertaConfig, width: int, num_classes: int, class_token_is_last: bool) -> None:
         super().__init__()
+        self.class_token_is_last = class_token_is_last
         self.dense = nn.Linear(width, cfg.head_dim)
         self.dropout = nn.Dropout(cfg.dropout)
         self.output = nn.Linear(cfg.head_dim, num_classes)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        logits: Tensor = self.output(self.dropout(self.dense(states[:, 0]).tanh()))
+        pooled = states[torch.arange(len(mask)), mask.sum(dim=1) - 1] if self.class_token_is_last else states[:, 0]
+        logits: Tensor = self.output(self.dropout(self.dense(pooled).tanh()))
         return logits
 
 
@@ -79,7 +99,7 @@ class RcnnRoberta(Classifier):
 
     def __init__(self, cfg: RcnnRobertaConfig, encoder: Any, tokenizer: Any, dictionary: Dictionary) -> None:
         super().__init__(cfg)
-        self.backbone, self.tokenizer = encoder, tokenizer
+        self.backbone, self.tokenizer, self.by_sentence = encoder, tokenizer, cfg.by_sentence
         self.opening, self.closing = backbone.special_tokens(tokenizer)
         if (positions := getattr(encoder.config, "max_position_embeddings", 0)) > 0:
             self.window = min(self.window, positions - 2)  # RoBERTa counts positions from 2
@@ -89,6 +109,8 @@ class RcnnRoberta(Classifier):
             top = [weight for weight in encoder.parameters() if weight.dim() == 2][-1]
             self.register_buffer("backbone_sample", top.detach().flatten()[:64].clone())
             add_adapters(encoder, cfg.adapter_rank)
+        if cfg.frozen_layers is not None:
+            freeze_below(encoder, cfg.frozen_layers)
 
     @classmethod
     def build_model(cls, cfg: RcnnRobertaConfig, task: Any) -> Self:
@@ -103,6 +125,44 @@ class RcnnRoberta(Classifier):
     def tokenize(self, views: list[list[str]]) -> list[list[int]]:
         texts = ["".join(words) for words in views]
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def passages(self, texts: Sequence[str], starts: Sequence[Sequence[int]] = ()) -> list[list[Passage]]:
+        if not self.by_sentence:
+            return super().passages(texts)
+        views = [
+            sentence_views(text, given or [start for start, _ in sentence_spans(text)], self.cfg.keep_case)
+            for text, given in zip_longest(texts, starts)
+        ]
+        tokens = iter(self.tokenize(list(chain.from_iterable(views))))
+        room = self.window - len(self.opening) - len(self.closing)
+        cutter = Cutter(self.opening, self.closing, size=room - 2 * (room // 8), context=room // 8)
+        return [cutter.by_sentence(list(islice(tokens, len(sentences)))) for sentences in views]
+
+    def join(self, logits: Tensor, counts: Tensor) -> Tensor:
+        return mean_odds(logits, counts) if self.by_sentence else super().join(logits, counts)
+
+    def forward(
+        self,
+        src_tokens: Tensor,
+        src_lengths: Tensor,
+        classification_head_name: str = HEAD,
+        sentences: Tensor | None = None,
+        **_: Any,
+    ) -> tuple[Tensor, Tensor | None]:
+        """A sentence is judged by the same head as its passage, pooled over its own tokens."""
+        if not self.by_sentence or sentences is None:
+            return super().forward(src_tokens, src_lengths, classification_head_name)
+        head = cast(RcnnHead, self.classification_heads[classification_head_name])
+        mask = length_mask(src_tokens, src_lengths)
+        latent = head.latent(self.encode(src_tokens, mask), mask)
+        pooled = max_over_time(latent, mask), max_by_sentence(latent, sentences)
+        of_passages, of_sentences = (self.calibrated(head.output(features)) for features in pooled)
+        return of_passages, of_sentences
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.backbone.train(mode and not self.cfg.no_backbone_dropout)
+        return self
 
     def encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
         fast = self.padding_matters or (self.training and self._may_round())
@@ -123,8 +183,13 @@ class RcnnRoberta(Classifier):
         return not self.cfg.full_precision and has_bfloat16(self.logit_shift)
 
     def build_head(self, num_classes: int) -> nn.Module:
-        head = PlainHead if self.cfg.plain_head else RcnnHead
-        return head(self.cfg, self.backbone.config.hidden_size, num_classes)
+        width = self.backbone.config.hidden_size
+        if self.by_sentence and (self.cfg.plain_head or num_classes != 2):
+            raise InputError("--by-sentence needs two labels, and does not go with --plain-head")
+        if self.cfg.plain_head:
+            class_token_is_last = not self.opening and not self.cfg.pool_first_token  # as in XLNet
+            return PlainHead(self.cfg, width, num_classes, class_token_is_last)
+        return RcnnHead(self.cfg, width, num_classes)
 
     def state_dict(self, *args: Any, **options: Any) -> dict[str, Tensor]:
         """Without the frozen backbone, which is loaded by its name."""

@@ -3,19 +3,15 @@
 Shapes: B passages, T tokens, S sentences, C channels.
 """
 
-from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_irony.checkpoints import files, int8
-
-PADDING, CONTEXT = -2, -1  # in place of a sentence's number: a token that is not read, and one that is not judged
+from fairseq_irony.data.passages import PADDING
 
 
 class Opinion(NamedTuple):
@@ -25,11 +21,6 @@ class Opinion(NamedTuple):
     ironic: float
     right: float  # grammatical, in the asked style, and meaning what its source meant
     keeps_facts: float
-
-
-class Passage(NamedTuple):
-    tokens: list[int]
-    sentences: list[int]  # for each token, the number of its sentence in this passage, or CONTEXT
 
 
 class BertLayer(nn.Module):
@@ -71,22 +62,13 @@ class RefereeNetwork(nn.Module):
         super().__init__()
         self.encoder, self.head = encoder, nn.Linear(width, len(Opinion._fields))
 
-    def forward(self, tokens: Tensor, sentences: Tensor, count: int) -> Tensor:
-        """Logits, (B, S, 4), from the mean of each sentence's states. S is `count`."""
+    def forward(self, tokens: Tensor, sentences: Tensor) -> Tensor:
+        """Logits, (B, S, 4), from the mean of each sentence's states. The arguments are `batch_passages`'."""
         states = self.encoder(tokens, sentences != PADDING)  # (B, T, C)
-        numbers = torch.arange(count, device=tokens.device).unsqueeze(1)
+        numbers = torch.arange(int(sentences.max()) + 1, device=tokens.device).unsqueeze(1)
         members = (sentences.unsqueeze(1) == numbers).to(states)  # (B, S, T)
         logits: Tensor = self.head(members @ states / members.sum(dim=-1, keepdim=True).clamp(min=1))
         return logits
-
-
-def batch_passages(passages: Sequence[Passage], length: int, device: torch.device) -> tuple[Tensor, Tensor, int]:
-    """The network's arguments, padded to `length` tokens."""
-    is_token = np.arange(length) < np.array([[len(passage.tokens)] for passage in passages])
-    tokens, sentences = np.zeros(is_token.shape, np.int64), np.full(is_token.shape, PADDING)
-    tokens[is_token] = list(chain.from_iterable(passage.tokens for passage in passages))
-    sentences[is_token] = list(chain.from_iterable(passage.sentences for passage in passages))
-    return torch.from_numpy(tokens).to(device), torch.from_numpy(sentences).to(device), int(sentences.max()) + 1
 
 
 def save_referee(path: Path, network: RefereeNetwork, sizes: dict[str, int], tokenizer: Any) -> None:

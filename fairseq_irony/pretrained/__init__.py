@@ -7,11 +7,17 @@ PLUGIN = Path(__file__).resolve().parents[1]
 REWRITER = PLUGIN / "pretrained" / "rewriter.pt"
 REFEREE = PLUGIN / "pretrained" / "referee.pt"
 DETECTOR = PLUGIN / "pretrained" / "detector.pt"
-SMALL_DETECTOR = PLUGIN / "pretrained" / "detector_small.pt"
+LARGE_DETECTOR = PLUGIN / "pretrained" / "detector_large.pt"
 SENTIMENT = {style: PLUGIN / "pretrained" / f"sentiment_{style}.pt" for style in ("literal", "ironic")}
+
+_CLASSIFIERS: dict[object, Path] = {
+    "default": DETECTOR,
+    "detector": DETECTOR,
+    "small": DETECTOR,
+    "large": LARGE_DETECTOR,
+}
 
 
 def classifier_path(name: str | PathLike[str] | None) -> Path:
-    """The bundled detector for None, "default" or "detector", the small one for "small", and else the path."""
-    named: dict[object, Path] = {"default": DETECTOR, "detector": DETECTOR, "small": SMALL_DETECTOR}
-    return named.get(name) or Path(name or DETECTOR)
+    """A bundled detector by its name, the default one for None, and else the path."""
+    return _CLASSIFIERS.get(name) or Path(name or DETECTOR)

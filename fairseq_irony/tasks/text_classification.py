@@ -13,10 +13,12 @@ from fairseq.tasks import register_task
 from omegaconf import II
 
 from fairseq_irony.checkpoints import files
+from fairseq_irony.classifying.dataset import LabelledDataset
+from fairseq_irony.classifying.splits import read_split
+from fairseq_irony.classifying.targets import class_targets, labelled_sentences
+from fairseq_irony.classifying.verdicts import Verdict, classify_texts
 from fairseq_irony.data.datasets import TextDataset
-from fairseq_irony.data.labelled import LabelledDataset, read_split
 from fairseq_irony.data.vocabulary import learn_pieces
-from fairseq_irony.decoding.labels import Verdict, classify_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import labelled
 from fairseq_irony.io.source import reading_as
@@ -24,7 +26,7 @@ from fairseq_irony.models.classifier import HEAD, Classifier
 from fairseq_irony.models.embeddings import load_embeddings
 from fairseq_irony.models.rcnn_roberta import RcnnRoberta
 from fairseq_irony.models.small_classifier import SmallClassifier
-from fairseq_irony.tasks.label_scorer import SCORE_FORMAT
+from fairseq_irony.tasks.generate_summary import SCORE_FORMAT
 from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask, TextTaskConfig
 from fairseq_irony.text.view import view
@@ -43,6 +45,12 @@ class TextClassificationConfig(TextTaskConfig):
     encoding: str = field(default="utf-8", metadata={"help": "of each file with no byte-order mark"})
     labels: Optional[str] = field(
         default=None, metadata={"help": "the classes, as A,B,...; of two, the positive is last (default: the data's)"}
+    )
+    soft_labels: bool = field(
+        default=False, metadata={"help": "a label may be P(second label), or the probability of each of --labels"}
+    )
+    sentence_column: str = field(
+        default="sentences", metadata={"help": "for --by-sentence: each sentence's span and probability, as JSON"}
     )
     regression_target: bool = field(default=False, metadata={"help": "the label is a real-valued score"})
     start_from: Optional[str] = II("checkpoint.finetune_from_model")
@@ -65,13 +73,15 @@ class TextClassificationTask(TextTask):
         self.threshold = 0.5  # of two labels, the probability from which a text gets the second
         self.backbone_files: dict[str, str] = {}
         self._trained = False
-        self._read = cache(partial(labelled.read_examples, text_column=cfg.text_column, label_column=cfg.label_column))
+        self._by_sentence = False
+        self._read = cache(self._read_table)
 
     # The model, and what its checkpoint holds.
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Classifier:
         if not hasattr(cfg, "keep_case"):
             raise InputError("the text_classification task needs --arch rcnn_roberta, text_cnn or text_lstm")
+        self._by_sentence = getattr(cfg, "by_sentence", False)
         if not from_checkpoint:
             self._learn_from_table(cfg)
         model: Classifier = super().build_model(cfg, from_checkpoint)
@@ -80,16 +90,20 @@ class TextClassificationTask(TextTask):
             load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.embed)
         if isinstance(model, RcnnRoberta) and not from_checkpoint:
             self.backbone_files = model.backbone_files()
-        self._windows = model.windows
+        self._passages = model.passages
         return model
 
     def _learn_from_table(self, model_cfg: Any) -> None:
+        if self.cfg.soft_labels and (self.cfg.regression_target or not self.cfg.labels):
+            raise InputError("--soft-labels needs --labels, to name the classes, and no --regression-target")
         examples = self.examples("train")
+        if self._by_sentence and not self.cfg.start_from and not any(example.sentences for example in examples):
+            raise InputError(f"--by-sentence: no training row has a cell in the column {self.cfg.sentence_column!r}")
         if not self.cfg.regression_target:
             names = self.cfg.labels
             self.labels = labelled.parse_classes(names) if names else labelled.find_classes(examples)
             counts = zip(self.labels, self.class_counts().tolist(), strict=True)
-            logger.info("labels, in order: " + ", ".join(f"{label} ({count})" for label, count in counts))
+            logger.info("labels, in order: " + ", ".join(f"{label} ({count:.0f})" for label, count in counts))
         if not hasattr(model_cfg, "vocab_size"):
             self.vocabulary.fill([], b"")  # the backbone has its own pieces, and bytes spell what fairseq prints
         elif self.cfg.start_from:
@@ -125,20 +139,30 @@ class TextClassificationTask(TextTask):
                 return self._read(data)
             return read_split(data, split, self._read, self.labels or named)
 
+    def _read_table(self, path: Path) -> list[labelled.Example]:
+        sentence_column = self.cfg.sentence_column if self._by_sentence else None
+        return labelled.read_examples(path, self.cfg.text_column, self.cfg.label_column, sentence_column)
+
+    def targets(self, examples: list[labelled.Example]) -> torch.Tensor:
+        """Each row's probability of each class, (N, K), or its real-valued score, (N,)."""
+        if self.labels:
+            return class_targets(examples, self.labels, self.cfg.soft_labels)
+        return torch.tensor([labelled.score(example) for example in examples])
+
     def class_counts(self) -> torch.Tensor:
-        indices = labelled.class_indices(self.examples("train"), self.labels)
-        return torch.tensor(indices).bincount(minlength=len(self.labels))
+        return self.targets(self.examples("train")).sum(dim=0)
 
     def load_dataset(self, split: str, combine: bool = False, epoch: int | None = None, **_: Any) -> None:
         examples = self.examples(split)
         texts = [example.text for example in examples]
-        targets: list[Any] = (
-            labelled.class_indices(examples, self.labels) if self.labels else list(map(labelled.score, examples))
-        )
+        targets = self.targets(examples)
         if epoch is not None:
-            self.datasets[split] = LabelledDataset(self._windows(texts), targets)
+            sentences = [labelled_sentences(example) for example in examples]
+            passages = self._passages(texts, [[sentence.start for sentence in text] for text in sentences])
+            probabilities = [[sentence.probability for sentence in text] for text in sentences]
+            self.datasets[split] = LabelledDataset(passages, targets, probabilities)
         else:  # only fairseq-generate gives no epoch
-            names = [self.labels[target] if self.labels else SCORE_FORMAT.format(target) for target in targets]
+            names = [self.labels[row.argmax()] if self.labels else SCORE_FORMAT.format(row) for row in targets]
             self.datasets[split] = TextDataset(texts, names, self.vocabulary)
         logger.info(f"{split}: {len(texts)} texts")
 

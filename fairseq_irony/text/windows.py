@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fairseq_irony.text.words import EMOJI, HASHTAG, URL, Word, ends_sentence
+from fairseq_irony.text.words import EMOJI, HASHTAG, URL, Word, ends_sentence, split
 
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "prof", "vs", "approx", "e.g", "i.e", "a.m", "p.m", "u.s"])
 _TRAILERS = frozenset([EMOJI, HASHTAG, URL, ")", "]", '"', "”"])  # they belong to the sentence before them
@@ -28,6 +28,13 @@ def sentences(text: str, words: Sequence[Word]) -> list[slice]:
             ended = False
         ended = ended or _is_last(text, words, i)
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(words)], strict=True) if start < end]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, in characters."""
+    words = split(text)
+    spans = ((words[run.start].start, words[run.stop - 1].end) for run in sentences(text, words))
+    return [(start, start + len(text[start:end].rstrip())) for start, end in spans]  # a line break is a word
 
 
 def _is_last(text: str, words: Sequence[Word], i: int) -> bool:

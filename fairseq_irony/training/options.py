@@ -24,6 +24,7 @@ _SECTIONS = {
     "pre-training": ("all", "rewriter", "pre-training"),
     "classifiers": ("all", "classifiers"),
     "rewards": ("all", "rewriter", "rewards"),
+    "student": ("all", "student"),  # the one stage of `distill`
 }
 # With these, `train` could not find a stage's checkpoints, or resume from them.
 _REFUSED = ("save-dir", "no-save", "no-last-checkpoints", "checkpoint-suffix")
@@ -46,7 +47,7 @@ class UserOptions:
     def __post_init__(self) -> None:
         for options in *self.config.values(), self.command_line:
             if refused := [name for name in _REFUSED if options.get(name) is not None]:
-                raise InputError(f"`train` keeps its checkpoints under --out, and takes no --{refused[0]}")
+                raise InputError(f"this command keeps its checkpoints under --out, and takes no --{refused[0]}")
 
     def for_stage(self, stage: str) -> list[Options]:
         """From the weakest to the strongest."""
@@ -80,12 +81,12 @@ def _sections(config: Config, stage: str) -> list[Options]:
 
 
 def _stages_taking(name: str) -> tuple[str, ...]:
-    """Where an option from the command line goes."""
+    """Where an option from the command line goes. The student gets them all, and refuses those that it lacks."""
     if name == "cpu":
         return tuple(_SECTIONS)
     if name in _ONLY_PRETRAINING:
-        return ("pre-training",)
-    return ("rewards",) if name in _ONLY_REWARDS else ("pre-training", "rewards")
+        return ("pre-training", "student")
+    return ("rewards", "student") if name in _ONLY_REWARDS else ("pre-training", "rewards", "student")
 
 
 def read_config(path: Path) -> Config:
@@ -94,6 +95,8 @@ def read_config(path: Path) -> Config:
     except (tomli.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: not TOML in UTF-8: {error}") from None
     known = dict.fromkeys(section for names in _SECTIONS.values() for section in names)
+    if path != DEFAULTS:
+        del known["student"]  # only `train` takes a config
     for name, section in sections.items():
         if name not in known or not isinstance(section, dict):
             raise InputError(f"{path}: {name!r} is not a section; they are {', '.join(f'[{s}]' for s in known)}")

@@ -1,4 +1,4 @@
-"""The folder of a `train` run: what is where, and making sure that all of it is the run's own."""
+"""The folder of a run of `train` or `distill`: what is where, and making sure that all of it is the run's own."""
 
 import re
 from collections.abc import Iterator
@@ -13,8 +13,8 @@ _is_stage_command = re.compile(rb"fairseq-train .* --user-dir .* --save-dir .* -
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, command: str = "train") -> None:
+        self.path, self.command = path, command
         self.data = path / "bin"
         self.checkpoints = path / "checkpoints"
         self.classifiers = path / "classifiers"
@@ -31,13 +31,13 @@ class RunFolder:
     def claimed(self) -> Iterator[None]:
         """Take the folder for this process alone, if it is new, empty or an earlier run."""
         if holds_files(self.path) and not self._is_run():
-            raise InputError(f"{self.path}: not empty, and not a run of `train`; choose another --out")
+            raise InputError(f"{self.path}: not empty, and not a run of `{self.command}`; choose another --out")
         if self.model.exists() and not self.is_resumable:
             raise InputError(f"{self.path}: holds a model, and no checkpoint to resume from; choose another --out")
         is_new, mark = not self.path.exists(), self.path / _MARK
         with locked(self.path, "train") as lock:
             try:
-                mark.touch()
+                mark.write_text(self.command)
                 yield
             finally:
                 if not holds_files(self.path):  # it failed before it wrote anything, so leave no trace
@@ -59,12 +59,12 @@ class RunFolder:
 
     def _is_run(self) -> bool:
         """By its mark, or else by its log: a hidden file is easily lost in a copy."""
-        if (self.path / _MARK).exists():
-            return True
+        if (mark := self.path / _MARK).exists():
+            return (mark.read_text() or "train") == self.command
         if not self.log.is_file():
             return False
         with self.log.open("rb") as log:
-            return bool(_is_stage_command(log.readline(1 << 16)))
+            return bool(_is_stage_command(log.readline(1 << 16))) and self.data.exists() == (self.command == "train")
 
 
 def _is_stage_file(name: str) -> bool:

@@ -10,15 +10,25 @@ _BINS = 2048
 
 def tally_classes(logits: Tensor, targets: Tensor) -> dict[str, Tensor]:
     """For logits, (B, K): the confusion matrix, and each class's log-odds in a histogram for yes and for no."""
+    return tally_cells(class_cells(logits, logits.argmax(dim=1), targets))
+
+
+def class_cells(logits: Tensor, predicted: Tensor, targets: Tensor) -> Tensor:
+    """Where each row counts, (B, 1 + K): its cell of the confusion matrix, then of each class's histogram."""
     classes = torch.arange(logits.size(1), device=logits.device)
-    confusion = torch.bincount(targets * len(classes) + logits.argmax(dim=1), minlength=len(classes) ** 2)
     lprobs = logits.double().log_softmax(dim=1)
     log_odds = lprobs - (-lprobs.expm1()).log()
     # Bins are 0.004 wide at even odds and widen outwards, which holds AUC to about three decimals.
     bins = ((log_odds.nan_to_num().asinh() / 8 + 0.5) * _BINS).clamp(0, _BINS - 1).long()
-    cells = (classes * 2 + (targets.unsqueeze(1) == classes)) * _BINS + bins
-    histogram = torch.bincount(cells.flatten(), minlength=len(classes) * 2 * _BINS)
-    return {"confusion": confusion.view(len(classes), -1).float(), "histogram": histogram.view(-1, 2, _BINS).float()}
+    in_histogram = (classes * 2 + (targets.unsqueeze(1) == classes)) * _BINS + bins
+    return torch.column_stack([targets * len(classes) + predicted, in_histogram])
+
+
+def tally_cells(cells: Tensor) -> dict[str, Tensor]:
+    count = cells.size(1) - 1  # of the classes
+    confusion = torch.bincount(cells[:, 0], minlength=count**2)
+    histogram = torch.bincount(cells[:, 1:].flatten(), minlength=count * 2 * _BINS)
+    return {"confusion": confusion.view(count, -1).float(), "histogram": histogram.view(-1, 2, _BINS).float()}
 
 
 def class_metrics(confusion: Tensor, histogram: Tensor) -> dict[str, float]:

@@ -7,13 +7,13 @@ from typing import Any
 import torch
 
 from fairseq_irony.checkpoints.loading import load_models
-from fairseq_irony.decoding.labels import Verdict, classify_texts
+from fairseq_irony.classifying.verdicts import Verdict, classify_texts
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.labelled import label_key
 from fairseq_irony.models.classifier import Classifier
 
 
-class Labeller:
+class FrozenClassifier:
     """Not a module, so that whatever holds it neither trains it nor saves it."""
 
     def __init__(self, task: Any, model: Classifier) -> None:
@@ -43,8 +43,8 @@ class Labeller:
         return [verdict.score - self.threshold for verdict in self.detect(texts)]
 
 
-def load_labeller(path: str | PathLike[str], device: torch.device) -> Labeller:
+def load_frozen(path: str | PathLike[str], device: torch.device) -> FrozenClassifier:
     with torch.random.fork_rng([]):  # building a model draws numbers, and a resumed run must draw the same
         (model,), _, task = load_models([str(path)], task_name="text_classification")
     model.to(device).make_generation_fast_()
-    return Labeller(task, model)
+    return FrozenClassifier(task, model)

@@ -1,22 +1,14 @@
-"""Labelled text for a classifier: finding a split's table, and batching it."""
+"""Finding the labelled rows of a split: its own table, or a held-out part of the training table."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import torch
-from fairseq.data import FairseqDataset
-from numpy.typing import NDArray
-from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_irony.corpus.held_out import assign_splits
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.labelled import Example, read_class
 from fairseq_irony.io.tables import SUFFIXES
 
-Windows = list[list[int]]  # the tokens of one text, in parts that the model can take
 _ONE_IN, _MOST = 10, 2000  # the rows to hold out, if there is no validation split
 
 
@@ -59,40 +51,3 @@ def _find_files(data: Path, split: str, labels: Sequence[str]) -> list[Path]:
         raise InputError(f"{data}: both {found[0].name} and {found[1].name} could be the {split} split")
     by_label = [data / f"{split}.{label}" for label in labels]
     return found or (by_label if any(path.exists() for path in by_label) else [])
-
-
-def batch_windows(windows: Windows) -> dict[str, torch.Tensor]:
-    """A classifier's `net_input`. It goes by the lengths, so the padding symbol does not matter."""
-    return {
-        "src_tokens": pad_sequence([torch.tensor(window) for window in windows], batch_first=True),
-        "src_lengths": torch.tensor([len(window) for window in windows]),
-    }
-
-
-class LabelledDataset(FairseqDataset):
-    def __init__(self, texts: Sequence[Windows], targets: Sequence[float]) -> None:
-        self.texts, self.targets = texts, torch.tensor(targets)
-        self.sizes = np.array([len(windows[0]) for windows in texts])
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    def __getitem__(self, index: int) -> int:
-        return int(index)
-
-    def collater(self, indices: list[int]) -> dict[str, Any]:
-        if not indices:
-            return {}
-        return {
-            "net_input": batch_windows([window for i in indices for window in self.texts[i]]),
-            "window_counts": torch.tensor([len(self.texts[i]) for i in indices]),
-            "target": self.targets[indices],
-        }
-
-    def num_tokens(self, index: int) -> int:
-        return int(self.sizes[index])
-
-    def ordered_indices(self) -> NDArray[np.int64]:
-        """By length, to spare padding. fairseq seeds NumPy here, and ties must not stay sorted by label."""
-        drawn = np.random.permutation(len(self))
-        return drawn[np.argsort(self.sizes[drawn], kind="stable")]

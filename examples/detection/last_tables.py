@@ -1,0 +1,96 @@
+"""The tables of the bundled detectors' last stage: last_tables.py CORPORA PROBABILITIES OUT
+
+PROBABILITIES is what `detect --json` wrote with the teacher.
+"""
+
+import json
+import sys
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import written_text
+from corpora import Corpora, reviews, write, written
+from lessons import Lesson, Lessons, of_paragraph
+from teacher_tables import DEBATES, REPLIES, TAGGED, TICKETS, TWEETS, UNLABELLED, validation
+
+from fairseq_irony.corpus.copies import key
+from fairseq_irony.io.lines import read_lines
+
+COLUMNS = "text", "label", "sentences"
+
+
+def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
+    """Each kind of text, with how many rows of it `large` sees, and how many the default. Rows may repeat."""
+    paragraphs = lessons.paragraphs("reviews", "tickets")
+    messages = lessons.paragraphs("messages", "sarcastic", "sincere")
+    tagged = lessons.teachers(*TAGGED, *UNLABELLED)
+    yelp = lessons.teachers("yelp/train.positive", "yelp/train.negative")
+    pairs = lessons.pairs()
+    sincere = written_text.lines("sincere/*.txt") + written_text.lines("polish/*.txt")
+    sincere += written_text.lines("limits/near_[gkr]*.txt")  # on groups, on facts, and from reviews
+    comments = lessons.teachers("goemotions/train.other", "goemotions/train.anger")
+    return [
+        (lessons.judged(TWEETS[0]), 1_500, 10_000),
+        (lessons.judged(TWEETS[1]), 700, 6_000),
+        (lessons.judged("sarc/train.tsv"), 1_800, 22_000),
+        (lessons.judged(DEBATES[0]), 400, 7_500),
+        (lessons.judged(DEBATES[1]), 700, 11_000),
+        (lessons.judged(*REPLIES), 400, 4_000),
+        (lessons.judged(REPLIES[0]), 200, 1_500),
+        (tagged, 1_200, 45_000),
+        (lessons.teachers(*TICKETS), 100, 2_000),
+        (lessons.sincere("goemotions/train.praise"), 900, 7_000),
+        (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 300, 4_000),
+        (lessons.tokenised_reviews(), 700, 5_000),
+        (lessons.lines(sincere), 400, 9_000),
+        (lessons.both_labels("thanks"), 600, 2_400),
+        (lessons.both_labels("replies"), 500, 6_000),
+        (lessons.about_groups(), 900, 7_000),
+        (pairs, 500, 10_000),
+        (paragraphs, 1_900, 8_400),
+        (messages, 600, 9_000),
+        (list(islice(lessons.long_texts(paragraphs), 1_500)), 150, 1_500),
+        (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 200, 4_000),
+        (list(islice(lessons.among_real_text(yelp + comments, tagged), 3_000)), 100, 3_000),
+    ]
+
+
+def drawn(lessons: list[Lesson], count: int, rng: Random) -> list[Lesson]:
+    passes, rest = divmod(count, len(lessons))
+    return lessons * passes + rng.sample(lessons, rest)
+
+
+def cells(lesson: Lesson) -> tuple[str, str, str]:
+    spans, start = [], 0
+    for text, ironic in lesson.sentences or []:
+        spans.append({"start": start, "end": start + len(text), "probability": int(ironic)})
+        start += len(text) + 1
+    return lesson.text, f"{lesson.ironic:.3f}", json.dumps(spans) if len(spans) > 1 else ""
+
+
+def held_out_mix(corpora: Corpora) -> list[Lesson]:
+    """What the probabilities are calibrated on: tweets, replies, reviews and thanks."""
+    rows = validation(corpora) + corpora.validation("sarc/train.tsv")[40:340]
+    rows += [(text, "literal") for name in ("thanks", "groups") for text in written(f"held_out/valid.{name}")]
+    texts = [[(sentence, i == found) for i, sentence in enumerate(text)] for text, found in reviews("valid")]
+    return [Lesson(text, label == "ironic") for text, label in rows] + list(map(of_paragraph, texts))
+
+
+def main(corpora: Corpora, probabilities: Path, out: Path) -> None:
+    answers = [(row["text"], row["probability"]) for row in map(json.loads, read_lines(probabilities))]
+    rng, valid = Random(1), held_out_mix(corpora)
+    tables: dict[str, list[Lesson]] = {"large": [], "default": []}
+    for lessons, *counts in kinds(Lessons(corpora, {key(text): p for text, p in answers})):
+        for table, count in zip(tables.values(), counts, strict=True):
+            table += [lesson for lesson in drawn(lessons, count, rng) if corpora.held_out.allows(lesson.text)]
+    tables["student"] = [Lesson(text, p) for text, p in answers]
+    for name, table in tables.items():
+        write(out / name / "train.tsv", map(cells, table), COLUMNS)
+        labelled = ((text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, valid))
+        write(out / name / "valid.tsv", labelled, COLUMNS)
+        print(f"{name}: {len(table):,} rows, {sum(len(lesson.text.split()) for lesson in table):,} words")
+
+
+if __name__ == "__main__":
+    main(Corpora(Path(sys.argv[1])), Path(sys.argv[2]), Path(sys.argv[3]))

@@ -1,0 +1,1 @@
+"""Classifiers at work: their data, texts to verdicts, calibration and scores."""

@@ -1,0 +1,107 @@
+"""`fairseq-irony distill` for a classifier: the teacher labels the text, and a student learns its probabilities."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from fairseq_irony import pretrained
+from fairseq_irony.api.detector import Detector
+from fairseq_irony.checkpoints.files import export
+from fairseq_irony.errors import InputError
+from fairseq_irony.io.tables import read_texts
+from fairseq_irony.training.fairseq_train import run_stage
+from fairseq_irony.training.options import Options, UserOptions, as_options, stage_options
+from fairseq_irony.training.run_folder import RunFolder
+
+BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
+_STUDENTS = ("rcnn_roberta", "text_cnn", "text_lstm")
+_FEWEST, _BLOCK = 20, 512  # texts: to learn from, and to label between two saves
+
+
+@dataclass(frozen=True)
+class Plan:
+    arch: str
+    backbone: str | None
+    minutes: float
+    user: UserOptions = field(default_factory=UserOptions)
+
+    def __post_init__(self) -> None:
+        if self.arch not in _STUDENTS:
+            raise InputError(f"a classifier's student is one of {', '.join(_STUDENTS)}, not {self.arch!r}")
+        if self.backbone and self.arch != "rcnn_roberta":
+            raise InputError(f"--arch {self.arch} has no --backbone")
+
+    def options(self, teacher: Detector, texts: int) -> Options:
+        """The student has the teacher's labels, and sees a text as the teacher does."""
+        derived: dict[str, Any] = {"arch": self.arch, "keep_case": teacher.model.cfg.keep_case}
+        derived["stop_time_hours"] = f"{self.minutes / 60:.6f}"
+        interval = min(500, max(20, texts // 32))  # updates: about a pass over a small corpus
+        derived |= {"validate_interval_updates": interval, "save_interval_updates": interval}
+        if teacher.labels:
+            derived |= {"labels": ",".join(teacher.labels), "soft_labels": True}
+        else:
+            derived["regression_target"] = True
+        if self.arch == "rcnn_roberta":
+            derived |= {"backbone": self.backbone or BACKBONE, "no_backbone_dropout": True, "lr": 2e-4}
+            if teacher.model.by_sentence:
+                derived |= {"by_sentence": True, "max_positions": teacher.model.window}
+        return stage_options("student", as_options(derived), self.user)
+
+
+def read_unlabelled(path: Path, column: str | None) -> list[str]:
+    """The distinct texts of a file, or of a folder's train.* files."""
+    paths = sorted(path.glob("train.*")) if path.is_dir() else [path]
+    if not paths:
+        raise InputError(f"{path}: no file train.txt, train.csv or the like")
+    texts = dict.fromkeys(text for found in paths for text in read_texts(found, column, "text", "--column"))
+    if len(kept := [text for text in texts if text.strip()]) < _FEWEST:
+        raise InputError(f"{path}: {len(kept)} different texts are too few; a student needs thousands")
+    return kept
+
+
+def distill(teacher_name: str, teacher_backbone: Path | None, texts: list[str], out: Path, plan: Plan) -> Path:
+    """It trains until validation stops improving or the time is spent. A second call resumes."""
+    run = RunFolder(out, "distill")
+    with run.claimed():
+        teacher = Detector.load(teacher_name, backbone=teacher_backbone)
+        table = _taught_table(teacher, texts, run.path, _fingerprint(pretrained.classifier_path(teacher_name), texts))
+        best = run_stage("student", table, run.checkpoints, plan.options(teacher, len(texts)), run.log)
+        export(best, run.model, task_state={"threshold": teacher.threshold})
+    return run.model
+
+
+def _fingerprint(teacher: Path, texts: list[str]) -> str:
+    return sha256(teacher.read_bytes() + json.dumps(texts).encode()).hexdigest()[:12]
+
+
+def _taught_table(teacher: Detector, texts: list[str], folder: Path, fingerprint: str) -> Path:
+    """The teacher's answers. It may need hours, so each block is saved as soon as it is done."""
+    table = folder / f"taught.{fingerprint}.jsonl"
+    if any(path != table for path in folder.glob("taught.*.jsonl")):
+        raise InputError(f"{folder} holds a run with another teacher or other text; choose another --out")
+    with table.open("a+b") as file, tqdm(desc="teacher", total=len(texts), unit=" texts", disable=None) as progress:
+        file.seek(0)
+        whole_rows = [len(row) for row in file if row.endswith(b"\n")]
+        file.truncate(sum(whole_rows))  # a killed run may have left half a row
+        progress.update(len(whole_rows))
+        for start in range(len(whole_rows), len(texts), _BLOCK):
+            block = texts[start : start + _BLOCK]
+            file.write("".join(json.dumps(row) + "\n" for row in _answers(teacher, block)).encode())
+            file.flush()
+            progress.update(len(block))
+    return table
+
+
+def _answers(teacher: Detector, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
+    if teacher.model.by_sentence:
+        for text, (verdict, sentences) in zip(texts, teacher.explain(texts), strict=True):
+            yield {"text": text, "label": f"{verdict.score:.4f}", "sentences": [s._asdict() for s in sentences]}
+    else:
+        for text, verdict in zip(texts, teacher.detect(texts), strict=True):
+            numbers = verdict.probabilities.values() or [verdict.score]
+            yield {"text": text, "label": " ".join(f"{number:.4f}" for number in numbers)}
