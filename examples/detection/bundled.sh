@@ -16,14 +16,13 @@ train() { # NAME UPDATES BATCH RATE [OPTIONS]
         --save-dir "$run/$1" --save-interval-updates 100 --keep-interval-updates 1 --no-epoch-checkpoints \
         --disable-validation "${@:5}"
 }
-large=(--backbone FacebookAI/roberta-large --adapter-rank 16)
 by_sentence=(--by-sentence --max-positions 130 --no-backbone-dropout)
 
 # A teacher learns from much text with noisy labels, and then from the little that people judged.
 if [ ! -e "$run/teacher.pt" ]; then
     python "$here/teacher_tables.py" "$run/corpora" "$tables"
-    train broad 1080 96 0.0003 "${large[@]}" --fp16
-    train judged 700 48 0.00015 "${large[@]}" --fp16 --finetune-from-model "$run/broad/checkpoint_last.pt"
+    train broad 1080 96 0.0003 --backbone FacebookAI/roberta-large --adapter-rank 16 --fp16
+    train judged 700 48 0.00015 --fp16 --finetune-from-model "$run/broad/checkpoint_last.pt"
     fairseq-irony export "$run/judged/checkpoint_last.pt" --out "$run/teacher.pt" --half --calibrate "$tables/judged/valid.tsv"
 fi
 [ -e "$run/probabilities.jsonl" ] ||
@@ -39,7 +38,7 @@ else
 fi
 
 # Both learn to read by sentence, and that thanks, praise and talk of groups are sincere.
-train large 450 32 0.00015 "${large[@]}" "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
+train large 450 32 0.00015 "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
 train default 1900 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers 0
 fairseq-irony export "$run/large/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
 fairseq-irony export "$run/default/checkpoint_last.pt" --out "$run/default.pt" --int8 --calibrate "$tables/default/valid.tsv"

@@ -52,9 +52,7 @@ def pointing_in_filatova(detector: Detector, corpora: Path) -> None:
     for (text, passage), sentences in zip(cases, detector.sentences([text for text, _ in cases]), strict=True):
         right.append(key(top_sentence(text, sentences)) in passage)
         chance.append(fmean(key(text[start:end]) in passage for start, end, _ in sentences))
-    print(
-        f"it is in the marked passage in {fmean(right):.1%} of {len(cases)} of Filatova's; by chance {fmean(chance):.1%}"
-    )
+    print(f"Filatova: in the marked passage in {fmean(right):.1%} of {len(cases)}; by chance {fmean(chance):.1%}")
 
 
 def by_length(detector: Detector, split: str) -> None:

@@ -92,7 +92,7 @@ class Rewriter(FromCheckpoint):
             raise InputError("give --force or --detector, not both")
         return answer_each(texts, partial(self._explain, request, detector), progress)
 
-    def _explain(self, request: Request, detector: Labeller | None, texts: list[str]) -> list[Result]:
+    def _explain(self, request: Request, detector: FrozenClassifier | None, texts: list[str]) -> list[Result]:
         search = generation_config(beam=max(GenerationConfig.beam, request.nbest))
         finder = self.task.build_finder(self.model, search)
         results = rewrite_texts(self.model, finder, self.task.settings, texts, request)

@@ -12,11 +12,12 @@ import torch
 from fairseq.tasks import register_task
 from omegaconf import II
 
-from fairseq_irony.checkpoints import files
 from fairseq_irony.classifying.dataset import LabelledDataset
 from fairseq_irony.classifying.splits import read_split
+from fairseq_irony.classifying.start import from_classifier
 from fairseq_irony.classifying.targets import class_targets, labelled_sentences
 from fairseq_irony.classifying.verdicts import Verdict, classify_texts
+from fairseq_irony.compat.finetuning import starting_model
 from fairseq_irony.data.datasets import TextDataset
 from fairseq_irony.data.vocabulary import learn_pieces
 from fairseq_irony.errors import InputError
@@ -54,6 +55,7 @@ class TextClassificationConfig(TextTaskConfig):
     )
     regression_target: bool = field(default=False, metadata={"help": "the label is a real-valued score"})
     start_from: Optional[str] = II("checkpoint.finetune_from_model")
+    save_dir: Optional[str] = II("checkpoint.save_dir")
 
 
 @register_task("text_classification", dataclass=TextClassificationConfig)
@@ -81,9 +83,13 @@ class TextClassificationTask(TextTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Classifier:
         if not hasattr(cfg, "keep_case"):
             raise InputError("the text_classification task needs --arch rcnn_roberta, text_cnn or text_lstm")
+        start = {}
+        if self.cfg.start_from and not from_checkpoint:
+            start = from_classifier(starting_model(self.cfg.start_from, self.cfg.save_dir), cfg)
+            self.backbone_files = start["backbone_files"]
         self._by_sentence = getattr(cfg, "by_sentence", False)
         if not from_checkpoint:
-            self._learn_from_table(cfg)
+            self._learn_from_table(cfg, start)
         model: Classifier = super().build_model(cfg, from_checkpoint)
         model.register_classification_head(HEAD, len(self.labels) or 1)
         if isinstance(model, SmallClassifier) and cfg.embed_path and not from_checkpoint:
@@ -93,24 +99,36 @@ class TextClassificationTask(TextTask):
         self._passages = model.passages
         return model
 
-    def _learn_from_table(self, model_cfg: Any) -> None:
-        if self.cfg.soft_labels and (self.cfg.regression_target or not self.cfg.labels):
-            raise InputError("--soft-labels needs --labels, to name the classes, and no --regression-target")
+    def _learn_from_table(self, model_cfg: Any, start: dict[str, Any]) -> None:
+        """`start` is the task's state in the checkpoint that is being fine-tuned, if one is."""
         examples = self.examples("train")
-        if self._by_sentence and not self.cfg.start_from and not any(example.sentences for example in examples):
+        if self._by_sentence and not start and not any(example.sentences for example in examples):
             raise InputError(f"--by-sentence: no training row has a cell in the column {self.cfg.sentence_column!r}")
-        if not self.cfg.regression_target:
-            names = self.cfg.labels
-            self.labels = labelled.parse_classes(names) if names else labelled.find_classes(examples)
+        self.labels = self._find_labels(examples, start.get("labels", []))
+        if start and len(start["labels"]) != len(self.labels):
+            outputs = ", ".join(start["labels"]) or "a score"
+            raise InputError(f"{self.cfg.start_from} gives {outputs}, and cannot learn another number of labels")
+        if self.labels:
             counts = zip(self.labels, self.class_counts().tolist(), strict=True)
             logger.info("labels, in order: " + ", ".join(f"{label} ({count:.0f})" for label, count in counts))
         if not hasattr(model_cfg, "vocab_size"):
             self.vocabulary.fill([], b"")  # the backbone has its own pieces, and bytes spell what fairseq prints
-        elif self.cfg.start_from:
-            self.load_vocabulary(files.read(self.cfg.start_from)["task_state"])
+        elif start:
+            self.load_vocabulary(start)
         else:
             words = Counter(word.lstrip(" ") for e in examples for word in view(e.text, model_cfg.keep_case))
             self.vocabulary.fill(*learn_pieces(words, model_cfg.vocab_size))
+
+    def _find_labels(self, examples: list[labelled.Example], earlier: list[str]) -> list[str]:
+        """Labels that the starting model has too keep its order, since that is what its outputs mean."""
+        if self.cfg.soft_labels and (self.cfg.regression_target or not (self.cfg.labels or earlier)):
+            raise InputError("--soft-labels needs --labels, to name the classes, and no --regression-target")
+        if self.cfg.regression_target:
+            return []
+        if self.cfg.labels:
+            return labelled.parse_classes(self.cfg.labels)
+        found = earlier if self.cfg.soft_labels else labelled.find_classes(examples)
+        return earlier if set(map(labelled.label_key, found)) == set(map(labelled.label_key, earlier)) else found
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"labels": self.labels, "backbone_files": self.backbone_files}
