@@ -92,3 +92,11 @@ def test_an_encoder_is_no_language_model(cached):
     RobertaForMaskedLM(AutoConfig.from_pretrained(cached)).save_pretrained(cached)
     with pytest.raises(InputError, match="must be causal"):
         LanguageModel(str(cached), torch.device("cpu"))
+
+
+def test_the_unused_pooler_may_hold_anything(whole, tmp_path):
+    folder = shutil.copytree(whole, tmp_path / "copy")
+    weights = load_file(folder / "model.safetensors")
+    weights["pooler.dense.weight"].fill_(torch.nan)
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    assert load_pretrained(str(folder))[0].pooler is None

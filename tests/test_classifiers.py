@@ -16,6 +16,9 @@ from opinions import TEST, TEXTS, fairseq, train
 
 from fairseq_irony import Detector, InputError
 from fairseq_irony.checkpoints.files import export
+from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.models.backbone import load_pretrained
+from fairseq_irony.models.rcnn_roberta import RcnnRoberta, RcnnRobertaConfig
 
 LABELS = [row["label"] for row in TEST]
 BY_AUC = ["--best-checkpoint-metric", "auc", "--maximize-best-checkpoint-metric"]
@@ -169,6 +172,36 @@ def test_class_weights_move_the_answer_for_a_text_that_could_be_either(tmp_path)
     table = opinions.write_table(tmp_path / "rows.csv", rows)
     train(table, tmp_path, "text_cnn", "--embed-dim", 8, "--criterion", "classification", "--class-weights", "balanced")
     assert Detector.load(tmp_path / "checkpoint_last.pt").probability(["well 7"]) == pytest.approx([0.5], abs=0.15)
+
+
+@pytest.mark.xdist_group("text_cnn")
+def test_fine_tuning_takes_the_sizes_and_the_labels_order_from_the_checkpoint(data, tmp_path):
+    train(data, tmp_path / "first", "text_cnn", "--embed-dim", 12, "--filters", 7, "--labels", "ironic,literal")
+    start = ["--finetune-from-model", tmp_path / "first/checkpoint_last.pt", "--save-dir", tmp_path, "--max-update", 1]
+    run("fairseq-train", data, "--user-dir", "fairseq_irony", *start)
+    detector = Detector.load(tmp_path / "checkpoint_last.pt")
+    assert detector.labels == ("ironic", "literal")
+    assert [verdict.label for verdict in detector.detect(TEXTS)] == LABELS
+
+
+@pytest.mark.parametrize(("template", "place"), [("<s> $A </s>", 0), ("$A </s> <s>", -1)])
+def test_the_plain_head_pools_the_class_token_wherever_it_stands(backbone, template, place):
+    from tokenizers.processors import TemplateProcessing
+
+    encoder, tokenizer = load_pretrained(str(backbone))
+    tokenizer.post_processor = TemplateProcessing(template, special_tokens=[("<s>", 0), ("</s>", 2)])
+    head = RcnnRoberta(RcnnRobertaConfig(plain_head=True), encoder, tokenizer, Vocabulary()).build_head(2)
+    states = torch.randn(2, 6, 32, requires_grad=True)
+    head(states, torch.arange(6) < torch.tensor([[6], [4]])).sum().backward()
+    assert states.grad.any(dim=-1).nonzero()[:, 1].tolist() == [place % 6, place % 4]
+
+
+def test_frozen_layers_are_not_trained(backbone):
+    def trained(layers):
+        model = RcnnRoberta(RcnnRobertaConfig(frozen_layers=layers), *load_pretrained(str(backbone)), Vocabulary())
+        return {name.split(".")[0] for name, weight in model.backbone.named_parameters() if weight.requires_grad}
+
+    assert [trained(layers) for layers in (None, 0, 1)] == [{"embeddings", "encoder"}, {"encoder"}, set()]
 
 
 def test_the_model_learns_under_stock_sentence_prediction(backbone, tmp_path):

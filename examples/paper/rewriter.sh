@@ -19,7 +19,7 @@ else
     denoised=(--lr 0.002 --embed-path "$run/embeddings.txt" --warmup-updates 30)
     pretrained=(--valid-lines 200)
     # A CNN trained on this corpus learns that `prepare` leaves no question in the literal half, and rewards a "?".
-    rewarded=(--style-classifier "$(fairseq-irony path small)" --pull-weight 0.02 --denoise-weight 0 --valid-lines 200)
+    rewarded=(--style-classifier default --pull-weight 0.02 --denoise-weight 0 --valid-lines 200)
     if [ "$arch" = dual_editor ]; then
         # An editor need not learn to copy, and writing only common words makes it twice as fast.
         cat "$run"/text/train.* | tr '[:upper:]' '[:lower:]' | grep -oE "[a-z']{2,}" | sort | uniq -c | sort -rn |

@@ -4,6 +4,7 @@ set -euo pipefail
 shopt -s nullglob
 run=$1 split=${2:-test}
 
+# The default detector gives the reward, so the large one judges.
 for direction in literal:ironic ironic:literal; do
     source=$run/text/$split.${direction%:*} to=${direction#*:}
     outputs=()
@@ -12,5 +13,5 @@ for direction in literal:ironic ironic:literal; do
         [ "${outputs[-1]}" -nt "$model" ] || fairseq-irony rewrite "$source" --model "$model" --to "$to" >"${outputs[-1]}"
     done
     echo -e "\nTo $to"
-    fairseq-irony evaluate --to "$to" --source "$source" --output "${outputs[@]}" --report "$run/$split.$to.html" "${@:3}"
+    fairseq-irony evaluate --judge large --to "$to" --source "$source" --output "${outputs[@]}" --report "$run/$split.$to.html" "${@:3}"
 done

@@ -62,5 +62,5 @@ def _with_sentences(answer: Answer, sentences: list["Sentence"]) -> Answer:
     if not sentences:
         return Answer(answer.cells, record)
     top = max(sentences, key=lambda sentence: sentence.probability)
-    typed = " ".join(record["text"][top.start : top.end].split())  # a tab or line break would split the cell
+    typed = " ".join(answer.record["text"][top.start : top.end].split())  # a tab or line break would split the cell
     return Answer([*answer.cells, typed, Unquoted(json.dumps(spans))], record)

@@ -35,7 +35,9 @@ class StyleReinforceConfig(DenoiseBacktranslateConfig):
     rewards: Optional[str] = field(
         default=None, metadata={"help": "as A,B,... (default: style,sentiment for irony, and else style,round_trip)"}
     )
-    style_classifier: Optional[str] = field(default=None, metadata={"help": "a checkpoint whose labels are the styles"})
+    style_classifier: Optional[str] = field(
+        default=None, metadata={"help": "a checkpoint whose labels are the styles, or `default`"}
+    )
     sentiment_classifiers: Optional[str] = field(
         default=None, metadata={"help": "a checkpoint for each style, in order, as A.pt,B.pt (default: the bundled)"}
     )
@@ -68,6 +70,8 @@ class StyleReinforce(DenoiseBacktranslate):
             raise InputError("--reward-samples and --backtranslate-every are at least 1")
         given = cfg.sentiment_classifiers.split(",") if cfg.sentiment_classifiers else []
         self.sentiment_paths = dict(zip(styles, given, strict=False)) if given else pretrained.SENTIMENT
+        if cfg.style_classifier and pretrained.classifier_path(cfg.style_classifier).resolve() == pretrained.DETECTOR:
+            task.cfg.judge = task.cfg.judge or "large"  # a policy learns to fool the classifier that rewards it
         # Behind functions, the frozen models are in no checkpoint and never in training mode.
         self._classifier, self._start = cache(load_frozen), cache(self._load_start)
 
@@ -144,7 +148,7 @@ class StyleReinforce(DenoiseBacktranslate):
     def _style_probability(self, device: torch.device, texts: Words, style: str) -> Tensor:
         if not self.cfg.style_classifier:
             raise InputError("the style reward needs --style-classifier: a checkpoint whose labels are the styles")
-        classifier = self._classifier(self.cfg.style_classifier, device)
+        classifier = self._classifier(pretrained.classifier_path(self.cfg.style_classifier), device)
         label = classifier.label_for(style)
         return torch.tensor([verdict.probabilities.get(label, 0.0) for verdict in classifier.detect(texts)])
 
