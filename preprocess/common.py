@@ -3,7 +3,7 @@
 import csv
 import html
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fairseq_irony.corpus.cleaning import LABEL_HASHTAG
@@ -38,11 +38,13 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.write_text("".join(f"{line}\n" for line in map(tidy, lines) if line), encoding="utf-8")
 
 
-def write_pairs(out: Path, split: str, pairs: Iterable[tuple[str, str]], name: str = "literal-ironic") -> None:
-    """Each pair is a literal line and its ironic form."""
+def write_pairs(
+    out: Path, split: str, pairs: Iterable[Sequence[str]], name: str | None = None, styles: Sequence[str] = IRONY
+) -> None:
+    """Each pair is a line in the first of the styles, and its form in the second."""
     whole = [pair for pair in pairs if all(map(tidy, pair))]
-    for side, style in enumerate(IRONY):
-        write_lines(out / f"{split}.{name}.{style}", (pair[side] for pair in whole))
+    for side, style in enumerate(styles):
+        write_lines(out / f"{split}.{name or '-'.join(styles)}.{style}", (pair[side] for pair in whole))
 
 
 def write_table(path: Path, rows: Iterable[tuple[str, str]]) -> None:
