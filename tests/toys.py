@@ -27,6 +27,14 @@ class Toy(NamedTuple):
             write_lines(folder / f"test.{style}", [pair[side] for pair in self.unseen])
         return folder
 
+    def write_pairs(self, folder, count=600):
+        folder.mkdir(parents=True, exist_ok=True)
+        rest = self.shuffled()[40:]
+        for split, pairs in ("test", self.unseen), ("valid", rest[:20]), ("train", rest[20 : 20 + count]):
+            for side, style in enumerate(self.styles):
+                write_lines(folder / f"{split}.{'-'.join(self.styles)}.{style}", [pair[side] for pair in pairs])
+        return folder
+
 
 def write_lines(path, lines):
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

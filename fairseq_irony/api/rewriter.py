@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from os import PathLike
+from pathlib import Path
 
 from fairseq.dataclass.configs import GenerationConfig
 
@@ -35,9 +36,21 @@ class Rewriter(FromCheckpoint):
         model.speed_up()  # now, and not in the first calls, which may come from several threads
 
     @classmethod
-    def load(cls, path: str | PathLike[str] | None = None, device: str | None = None) -> "Rewriter":
-        """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one)."""
-        return cls._open(path or pretrained.REWRITER, "dual_style", device)
+    def load(
+        cls,
+        path: str | PathLike[str] | None = None,
+        device: str | None = None,
+        backbone: str | PathLike[str] | None = None,
+    ) -> "Rewriter":
+        """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one).
+
+        `backbone` is a folder to take a dual_seq2seq's pretrained model from, in place of a download.
+        """
+        overrides = {"backbone": str(Path(backbone).absolute())} if backbone else {}
+        rewriter = cls._open(path or pretrained.REWRITER, "dual_style", device, **overrides)
+        if backbone and not rewriter.model.backbone:
+            raise InputError("this rewriter has no backbone: only a dual_seq2seq takes --backbone")
+        return rewriter
 
     @property
     def styles(self) -> tuple[str, str]:

@@ -21,7 +21,7 @@ FORMAT = 4
 # with weights_only is not enough: a checkpoint may name only these.
 TRUSTED = {
     "task": ("dual_style", "text_classification", "sentence_prediction"),
-    "model": ("dual_editor", "dual_transformer", "rcnn_roberta", "text_cnn", "text_lstm"),
+    "model": ("dual_editor", "dual_seq2seq", "dual_transformer", "rcnn_roberta", "text_cnn", "text_lstm"),
     "criterion": ("denoise_backtranslate", "style_reinforce", "classification", "sentence_prediction"),
 }
 

@@ -51,5 +51,5 @@ Threshold = Annotated[
     float | None, typer.Option(metavar="P", help="The probability from which a text is ironic; by default the model's.")
 ]
 Backbone = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The pretrained encoder's folder, in place of a download.")
+    Path | None, typer.Option(metavar="DIR", help="The pretrained model's folder, in place of a download.")
 ]

@@ -31,13 +31,14 @@ def rewrite(
     encoding: options.Encoding = options.ENCODING,
     out: options.Out = None,
     device: options.Device = None,
+    backbone: options.Backbone = None,
 ) -> None:
     """Rewrite each line into the other style."""
     stream = Stream(file, column, out, not_prose=lambda line: _answer(line, [(line, 0.0)], "not prose"), nbest=nbest)
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
-    rewriter = Rewriter.load(model, device)
+    rewriter = Rewriter.load(model, device, backbone)
     chooser = Detector.load(detector, device) if detector else None
 
     def answer(texts: list[str]) -> list[Answer]:

@@ -73,7 +73,7 @@ class DenoiseBacktranslate(FairseqCriterion):
         """The weighted sum of the losses, each a sum over sentences, and the number of sentences."""
         # Every rank logs every key, so that the logs can be summed.
         log: dict[str, Any] = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0}
-        total = 0 * model.encoder.norm.bias.sum()  # a batch may have no example, and still needs a gradient
+        total = 0 * model.trained_weight.sum()  # a batch may have no example, and still needs a gradient
         batch = len(sample["seeds"])
         for style in (0, 1):
             for name, weight in self.weights.items():

@@ -160,11 +160,11 @@ class StyleReinforce(DenoiseBacktranslate):
     def _load_start(self, model: DualModel) -> DualModel:
         if not self.cfg.start_from:
             raise InputError("the pull needs a starting model: give --finetune-from-model, or --pull-weight 0")
-        saved = files.load(self.cfg.start_from)
+        saved = files.load(self.cfg.start_from, {"backbone": model.backbone})  # an export names no folder
         with torch.random.fork_rng([]):  # a resumed run must draw the same numbers
             start: DualModel = self.task.build_model(saved["cfg"].model, from_checkpoint=True)
         start.load_state_dict(saved["model"])
-        start.to(model.encoder.norm.weight).eval()
+        start.to(model.trained_weight).eval()
         return start
 
     @classmethod

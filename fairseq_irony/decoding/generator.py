@@ -20,6 +20,7 @@ class EditGenerator(SequenceGenerator):
     def __init__(self, *args: Any, repetition_penalty: float = 0.0, **options: Any) -> None:
         super().__init__(*args, **options)
         self.search: PenalisedSearch = PenalisedSearch(self.search, self.tgt_dict, repetition_penalty)
+        self.vocab_size = len(self.model.single_model.decoder.columns)  # a backbone's symbols are not the task's
         self.min_len = 1  # for the editor, at least one edit
         self.samples = self.search.samples
 

@@ -24,6 +24,7 @@ Words = Sequence[str]
 
 class DualModel(FairseqEncoderDecoderModel):
     ends_to_keep = False  # whether "no change" is one decision: </s> as the first token
+    backbone: str | None = None  # the pretrained model that it needs beside its checkpoint
     updates = 0
     length_step = 1  # sources are padded to a multiple of this
 
@@ -62,9 +63,14 @@ class DualModel(FairseqEncoderDecoderModel):
         return vocabulary
 
     @property
+    def trained_weight(self) -> Tensor:
+        """A small one, which shows the device and the precision."""
+        weight: Tensor = self.encoder.norm.bias
+        return weight
+
+    @property
     def device(self) -> torch.device:
-        device: torch.device = self.encoder.norm.weight.device
-        return device
+        return self.trained_weight.device
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         """What the decoder writes to turn `source` into `rewrite`, with the closing </s>."""

@@ -126,7 +126,15 @@ class StyleLayers(nn.Module):
         return [*self.shared, *own] if self.shared_first else [*own, *self.shared]
 
 
-class DualEncoder(FairseqEncoder):
+class RowEncoder(FairseqEncoder):
+    """An encoder whose output has a row for each sentence in each of its tensors."""
+
+    def reorder_encoder_out(self, encoder_out: EncoderOut, new_order: Tensor) -> EncoderOut:
+        # The beams of a sentence hold the same states, so only a change of batch size moves any.
+        return encoder_out if len(new_order) == len(encoder_out["padding"]) else select_rows(encoder_out, new_order)
+
+
+class DualEncoder(RowEncoder):
     def __init__(self, cfg: StackConfig, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
         self.embed = Embedder(cfg, vocabulary)
@@ -152,39 +160,27 @@ class DualEncoder(FairseqEncoder):
         x: Tensor = self.embed.dropout(self.embed_norm(self.embed.table(tokens) + self.positions(places)))
         return x.transpose(0, 1)
 
-    def reorder_encoder_out(self, encoder_out: EncoderOut, new_order: Tensor) -> EncoderOut:
-        # The beams of a sentence hold the same states, so only a change of batch size moves any.
-        return encoder_out if len(new_order) == len(encoder_out["padding"]) else select_rows(encoder_out, new_order)
-
 
 def select_rows(batch: dict[str, Any], order: Tensor) -> dict[str, Any]:
     return {key: value.index_select(0, order) if torch.is_tensor(value) else value for key, value in batch.items()}
 
 
-class DualDecoder(FairseqIncrementalDecoder):
-    """Runs the layers of the target style. A subclass says how symbols go in and come out.
+class SymbolDecoder(FairseqIncrementalDecoder):
+    """A decoder whose logits have a column for each of `symbols`, which may leave out those that it never writes."""
 
-    Its logits have a column for each of `symbols`, which leaves out those that it never writes.
-    """
-
-    symbols: Tensor  # (V,): the dictionary's index for each column, pieces first
+    symbols: Tensor  # (V,): the symbol of each column
     columns: Tensor  # the reverse
 
-    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder, symbols: Sequence[int]) -> None:
+    def __init__(self, vocabulary: Vocabulary, symbols: Sequence[int], all_symbols: int) -> None:
         super().__init__(vocabulary)
-        self.embed = embed
-        self.layers = StyleLayers("decoder", cfg)
-        self.norm = nn.LayerNorm(cfg.encoder_embed_dim)
-        self.pieces = sum(symbol < vocabulary.first_from for symbol in symbols)
         self.register_buffer("symbols", torch.tensor(symbols), persistent=False)
-        columns = torch.zeros(len(vocabulary), dtype=torch.long).index_put([self.symbols], torch.arange(len(symbols)))
+        columns = torch.zeros(all_symbols, dtype=torch.long).index_put([self.symbols], torch.arange(len(symbols)))
         self.register_buffer("columns", columns, persistent=False)
-        self.fixed_output: Callable[[Tensor], Tensor] | None = None  # set for prediction
 
     def forward(
         self, prev_output_tokens: Tensor, encoder_out: EncoderOut, incremental_state: dict[str, Any] | None = None
     ) -> tuple[Tensor, None]:
-        """For fairseq's generator: `logits`, spread over the whole dictionary."""
+        """For fairseq's generator: `logits`, spread over all symbols."""
         logits = self.logits(prev_output_tokens, encoder_out, incremental_state)
         return logits.new_full((*logits.shape[:2], len(self.columns)), MASKED).index_copy(2, self.symbols, logits), None
 
@@ -192,6 +188,23 @@ class DualDecoder(FairseqIncrementalDecoder):
         self, prefix: Tensor, encoder_out: EncoderOut, state: dict[str, Any] | None = None, wanted: Tensor | None = None
     ) -> Tensor:
         """(B, T, V); only the last step's with an incremental `state`; (M, V) for the M `wanted` positions."""
+        raise NotImplementedError
+
+
+class DualDecoder(SymbolDecoder):
+    """Runs the layers of the target style. A subclass says how symbols go in and come out, and lists pieces first."""
+
+    def __init__(self, cfg: StackConfig, vocabulary: Vocabulary, embed: Embedder, symbols: Sequence[int]) -> None:
+        super().__init__(vocabulary, symbols, len(vocabulary))
+        self.embed = embed
+        self.layers = StyleLayers("decoder", cfg)
+        self.norm = nn.LayerNorm(cfg.encoder_embed_dim)
+        self.pieces = sum(symbol < vocabulary.first_from for symbol in symbols)
+        self.fixed_output: Callable[[Tensor], Tensor] | None = None  # set for prediction
+
+    def logits(
+        self, prefix: Tensor, encoder_out: EncoderOut, state: dict[str, Any] | None = None, wanted: Tensor | None = None
+    ) -> Tensor:
         length = prefix.size(1)
         first = 0 if state is None else length - 1
         x = self.embed.place(self.embed_symbols(prefix[:, first:], encoder_out), first)

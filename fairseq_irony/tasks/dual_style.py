@@ -55,18 +55,18 @@ class DualStyleTask(TextTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> DualModel:
         architecture = MODEL_REGISTRY.get(getattr(cfg, "_name", None), object)
         if not issubclass(architecture, DualModel):
-            raise InputError("the dual_style task needs --arch dual_editor or --arch dual_transformer")
+            raise InputError("the dual_style task needs --arch dual_editor, dual_seq2seq or dual_transformer")
         if not from_checkpoint:
             self._start(cfg)
         sets_thresholds = self.cfg.keep_thresholds and self.settings.keep_thresholds != Settings.keep_thresholds
         if sets_thresholds and not architecture.ends_to_keep:
             raise InputError(f"--keep-thresholds needs a dual_editor: a {cfg._name} has no P(no edit)")
         is_new = not (from_checkpoint or self.cfg.start_from)
-        bert = load_bert(cfg) if is_new and cfg.bert_path else None
+        bert = load_bert(cfg) if is_new and cfg.get("bert_path") else None
         model: DualModel = super().build_model(cfg, from_checkpoint)
         if bert:
             start_from_bert(model.encoder, *bert)
-        if is_new and cfg.embed_path:
+        if is_new and cfg.get("embed_path"):
             load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.encoder.embed.table)
         return model
 

@@ -9,12 +9,12 @@ from fairseq_irony.checkpoints import files
 from fairseq_irony.checkpoints.loading import check_task
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.implied import adopt
+from fairseq_irony.models.implied import adopt, defaults_of
 from fairseq_irony.text.settings import Settings, uses_english
 
 logger = logging.getLogger(__name__)
 
-_SIZES = ("_layers", "_dim", "_heads", "_layout")  # how the names of the options that the weights fix end
+_SIZES = ("_layers", "_dim", "_heads", "_layout", "_rank")  # how the names of the options that the weights fix end
 
 
 class Start(NamedTuple):
@@ -39,8 +39,11 @@ def from_rewriter(path: Path, data: DataFolder, model_cfg: Any) -> Start:
         raise InputError(f"{path} is a {theirs._name}, so it cannot be fine-tuned with --arch {model_cfg._name}")
     sizes = {name: value for name, value in theirs.items() if name.endswith(_SIZES) and value is not None}
     adopt(model_cfg, sizes, path)
-    model_cfg.integer_products |= theirs.integer_products
-    if model_cfg.bert_path or model_cfg.embed_path:
+    if "integer_products" in theirs:
+        model_cfg.integer_products |= theirs.integer_products
+    if "backbone" in theirs and model_cfg.backbone == defaults_of(model_cfg)["backbone"]:
+        model_cfg.backbone = theirs.backbone  # any other is the folder that it has moved to
+    if model_cfg.get("bert_path") or model_cfg.get("embed_path"):
         logger.warning(f"all weights come from {path}, and none from --bert-path or --embed-path")
 
     state = saved["task_state"]

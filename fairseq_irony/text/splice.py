@@ -31,7 +31,7 @@ def _typed(text: str, word: Word | None) -> str:
     return text[word.start : word.end] if word else ""
 
 
-def _space(left: str, right: str) -> str:
+def usual_space(left: str, right: str) -> str:
     """The usual spacing between two words."""
     return "" if not left or not right or _joins_right(left[-1]) or _joins_left(right) else " "
 
@@ -43,10 +43,10 @@ def _filling(before: str, old: str, after: str, words: Sequence[str]) -> str:
     if not words:
         # A quote or full stop that leaned on the deleted word now leans on the next one.
         leaned = (not lead and not _is_mark(gone[0])) or (not trail and not _is_mark(gone[-1]))
-        return "" if leaned or not before or not after else lead or trail or _space(before, after)
+        return "" if leaned or not before or not after else lead or trail or usual_space(before, after)
 
-    new = words[0] + "".join(_space(left, right) + right for left, right in pairwise(words))
-    usual_lead, usual_trail = _space(before, new), _space(new, after)
+    new = words[0] + "".join(usual_space(left, right) + right for left, right in pairwise(words))
+    usual_lead, usual_trail = usual_space(before, new), usual_space(new, after)
     if gone:
         # The typed spacing holds wherever a word replaces a word, or a mark a mark.
         lead = lead if bool(_is_mark(gone[0])) == bool(_is_mark(new[0])) else usual_lead

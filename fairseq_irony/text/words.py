@@ -16,6 +16,7 @@ PLACEHOLDERS = URL, USER, HASHTAG, NUMBER, EMOJI, OTHER = (
     "<emoji>",
     "<other>",
 )
+BLANK = "<blank>"  # in training only: words that were taken out, for the model to fill in
 LONGEST_WORD = 40
 APOSTROPHES = "’‘´`ʼ′"  # what people type for '
 STRAIGHTENED = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
