@@ -1,11 +1,11 @@
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from fairseq_irony.answers.rewrites import not_prose, rewriting
 from fairseq_irony.cli import options
-from fairseq_irony.cli.stream import Answer, Stream
+from fairseq_irony.cli.stream import Stream
 
 
 def rewrite(
@@ -34,21 +34,11 @@ def rewrite(
     backbone: options.Backbone = None,
 ) -> None:
     """Rewrite each line into the other style."""
-    stream = Stream(file, column, out, not_prose=lambda line: _answer(line, [(line, 0.0)], "not prose"), nbest=nbest)
+    stream = Stream(file, column, out, not_prose, nbest)
     from fairseq_irony.api.detector import Detector
     from fairseq_irony.api.rewriter import Rewriter
 
     rewriter = Rewriter.load(model, device, backbone)
     chooser = Detector.load(detector, device) if detector else None
-
-    def answer(texts: list[str]) -> list[Answer]:
-        results = rewriter.explain(texts, to, force, nbest, chooser, threshold)
-        return [_answer(text, result.candidates, result.reason) for text, result in zip(texts, results, strict=True)]
-
-    stream.write(answer, ["rewrite", *(f"rewrite_{rank}" for rank in range(2, nbest + 1))], as_json)
-
-
-def _answer(source: str, candidates: Sequence[tuple[str, float]], reason: str | None) -> Answer:
-    scored = [{"text": text, "score": round(score, 4)} for text, score in candidates]
-    record = {"source": source, "rewrite": candidates[0][0], "reason": reason, "candidates": scored}
-    return Answer([text for text, _ in candidates], record)
+    job = rewriting(rewriter, to, force, nbest, chooser, threshold)
+    stream.write(job.answer, job.columns, as_json)

@@ -5,33 +5,26 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tqdm import tqdm
 
+from fairseq_irony.answers.job import Answer, Answerer
 from fairseq_irony.cli.heap import trimming_heap
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import output, tables
 from fairseq_irony.io.lines import read_blocks
 from fairseq_irony.io.markdown import mark_prose
-from fairseq_irony.io.rows import Cell, Row
+from fairseq_irony.io.rows import Row
 from fairseq_irony.io.source import name_of, suffix_of
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS = 2048, 1 << 18  # a block ends at whichever comes first
-
-
-class Answer(NamedTuple):
-    cells: Sequence[str]  # for a table, or between tabs; a number is `Unquoted`
-    record: dict[str, Any]  # for --json
 
 
 class _Item(NamedTuple):
     text: str
     is_prose: bool = True
     row: Row = Row(None, 0)  # if it is from a table
-
-
-Answerer = Callable[[list[str]], Iterable[Answer]]
 
 
 class Stream:
@@ -72,13 +65,11 @@ class Stream:
         if as_json and suffix in tables.SUFFIXES and suffix not in tables.JSON_SUFFIXES:
             raise InputError(f"{self.out}: --json writes JSON lines; name a .jsonl file, or leave --json out")
 
-        def padded(found: Answer) -> list[Cell]:
-            return [*found.cells, *[None] * (len(columns) - len(found.cells))]
-
         if self.table and not as_json:
-            output.write_table(self.table, self.out, columns, ((item.row, padded(found)) for item, found in answered))
+            added = ((item.row, found.cells_for(columns)) for item, found in answered)
+            output.write_table(self.table, self.out, columns, added)
         elif suffix in tables.SUFFIXES and not as_json:
-            rows: output.AnsweredFields = (({"text": item.text}, padded(found)) for item, found in answered)
+            rows: output.AnsweredFields = (({"text": item.text}, found.cells_for(columns)) for item, found in answered)
             output.write_new_table(self.out, ["text"], columns, rows)
         else:
             with output.text_output(self.out) as text:
