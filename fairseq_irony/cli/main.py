@@ -20,6 +20,7 @@ from fairseq_irony.cli import (
     ranks,
     rewrite,
     score,
+    serve,
     sheet,
     train,
 )
@@ -27,6 +28,7 @@ from fairseq_irony.cli import (
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(rewrite.rewrite)
 app.command()(detect.detect)
+app.command()(serve.serve)
 app.command()(prepare.prepare)
 app.command()(train.train)
 app.command()(distill.distill)
