@@ -49,10 +49,11 @@ def rewriter(_: Path, one_by_one: bool = False) -> Work:
     return (lambda lines: [rewrite([line]) for line in lines]) if one_by_one else rewrite
 
 
-def detector(_: Path, name: str | None = None) -> Work:
+def detector(_: Path, name: str | None = None, method: str = "probability") -> Work:
     from fairseq_irony import Detector
 
-    return Detector.load(name, device="cpu").probability
+    work: Work = getattr(Detector.load(name, device="cpu"), method)
+    return work
 
 
 def pipeline(_: Path) -> Work:
@@ -94,7 +95,8 @@ CONTENDERS: dict[str, Callable[[Path], Work]] = {
     "Rewriter": partial(rewriter, one_by_one=True),
     "pipeline": pipeline,
     "detect": detector,
-    "detect small": partial(detector, name="small"),
+    "detect large": partial(detector, name="large"),
+    "detect --sentences": partial(detector, method="sentences"),
 }
 
 

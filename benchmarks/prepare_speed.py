@@ -36,9 +36,7 @@ def ours(path: Path, count: int) -> list[str | None]:
 def plain(tweets: list[str]) -> list[str | None]:
     from fairseq_irony import Detector
 
-    return plain_chain(
-        tweets, Steps(abbreviations=read_abbreviations(ABBREVIATIONS)), Detector.load("small").probability
-    )
+    return plain_chain(tweets, Steps(abbreviations=read_abbreviations(ABBREVIATIONS)), Detector.load().probability)
 
 
 def main(path: Path) -> None:

@@ -60,7 +60,7 @@ class Bench:
         self.race(self.tweets[:80], "a line at a time", ["Rewriter", "interactive, ours"], ["interactive, plain"])
 
     def detecting(self) -> None:
-        self.race(self.tweets[:1000], "1,000 lines", ["detect", "detect small"], ["pipeline"])
+        self.race(self.tweets[:1000], "1,000 lines", ["detect", "detect --sentences", "detect large"], ["pipeline"])
 
     def training(self) -> None:
         """In sentences a second. An update of ours trains both directions, and one of the peers' trains one."""
@@ -110,7 +110,7 @@ class Bench:
             training = ["fairseq-train", data, *OURS, "--criterion", "denoise_backtranslate", *TRAINING]
             for name, command in {
                 "rewrite --to literal": ["fairseq-irony", "rewrite", "--to", "literal", path],
-                "detect --model small": ["fairseq-irony", "detect", "--model", "small", path],
+                "detect": ["fairseq-irony", "detect", path],
                 "binarize": ["fairseq-irony", "binarize", self.folder / "many", "--out", data],
                 "fairseq-train, 10 updates": [*training, "--max-update", 10],
             }.items():
