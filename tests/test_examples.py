@@ -24,14 +24,13 @@ def test_the_quickstart_learns_both_directions(tmp_path):
 def test_the_manuals_quick_commands_and_code_run():
     pages = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
     commands = set(re.findall(r'^echo ".*\| fairseq-[^#\n]*', pages, re.MULTILINE))
-    offline = [command.strip() for command in commands if "detect" not in command or "small" in command]
-    assert len(offline) >= 3
-    for command in offline:
+    assert len(commands) >= 3
+    for command in commands:
         result = run("bash", "-c", command)
         assert result.stderr == ""
         assert result.stdout.strip() not in ("", command.split('"')[1]), command
     for code in re.findall(r"```python\n(from fairseq_irony import .*?)```", pages, re.DOTALL):
-        exec(code.replace("Detector.load()", 'Detector.load("small")'), {})
+        exec(code, {})
 
 
 def test_the_readme_shows_the_bundled_models_own_outputs(bundled):

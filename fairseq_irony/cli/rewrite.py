@@ -22,7 +22,7 @@ def rewrite(
     ] = None,
     detector: Annotated[
         str | None,
-        typer.Option(metavar="PATH|default|small", help="A classifier that must agree to each change."),
+        typer.Option(metavar="PATH|default|large", help="A classifier that must agree to each change."),
     ] = None,
     model: Annotated[Path | None, typer.Option(help="A checkpoint, in place of the bundled one.")] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
