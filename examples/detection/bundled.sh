@@ -38,7 +38,7 @@ else
 fi
 
 # Both learn to read by sentence, and that thanks, praise and talk of groups are sincere.
-train large 450 32 0.00015 "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
-train default 1900 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers 0
+train large 470 32 0.00015 "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
+train default 2100 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers 0
 fairseq-irony export "$run/large/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
 fairseq-irony export "$run/default/checkpoint_last.pt" --out "$run/default.pt" --int8 --calibrate "$tables/default/valid.tsv"

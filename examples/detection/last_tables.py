@@ -23,6 +23,7 @@ COLUMNS = "text", "label", "sentences"
 def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
     """Each kind of text, with how many rows of it `large` sees, and how many the default. Rows may repeat."""
     paragraphs = lessons.paragraphs("reviews", "tickets")
+    dry = lessons.paragraphs("dry_*")
     messages = lessons.paragraphs("messages", "sarcastic", "sincere")
     tagged = lessons.teachers(*TAGGED, *UNLABELLED)
     yelp = lessons.teachers("yelp/train.positive", "yelp/train.negative")
@@ -38,7 +39,7 @@ def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
         (lessons.judged(DEBATES[1]), 700, 11_000),
         (lessons.judged(*REPLIES), 400, 4_000),
         (lessons.judged(REPLIES[0]), 200, 1_500),
-        (tagged, 1_200, 45_000),
+        (tagged, 1_000, 35_000),
         (lessons.teachers(*TICKETS), 100, 2_000),
         (lessons.sincere("goemotions/train.praise"), 900, 7_000),
         (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 300, 4_000),
@@ -47,10 +48,12 @@ def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
         (lessons.both_labels("thanks"), 600, 2_400),
         (lessons.both_labels("replies"), 500, 6_000),
         (lessons.about_groups(), 900, 7_000),
-        (pairs, 500, 10_000),
-        (paragraphs, 1_900, 8_400),
-        (messages, 600, 9_000),
-        (list(islice(lessons.long_texts(paragraphs), 1_500)), 150, 1_500),
+        (pairs, 300, 8_000),
+        (lessons.lines(written("rescues.literal")), 350, 4_000),
+        (paragraphs, 1_500, 11_000),
+        (dry, 1_200, 22_000),
+        (messages, 300, 7_000),
+        (list(islice(lessons.long_texts(paragraphs + dry), 5_000)), 250, 5_000),
         (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 200, 4_000),
         (list(islice(lessons.among_real_text(yelp + comments, tagged), 3_000)), 100, 3_000),
     ]

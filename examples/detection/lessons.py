@@ -81,7 +81,7 @@ class Lessons:
         """Several paragraphs in a row, of which at most one is ironic."""
         sincere = [lesson for lesson in paragraphs if not lesson.ironic]
         while True:
-            chosen = [self.rng.choice(paragraphs), *self.rng.sample(sincere, self.rng.randint(1, 2))]
+            chosen = [self.rng.choice(paragraphs), *self.rng.sample(sincere, self.rng.randint(1, 3))]
             self.rng.shuffle(chosen)
             yield of_paragraph([sentence for lesson in chosen for sentence in lesson.sentences or []])
 
