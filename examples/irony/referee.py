@@ -195,7 +195,10 @@ def polish(folder: Path) -> None:
         (questions[i], answers[first_rows[i] : first_rows[i + 1]]) for i in rng.sample(range(len(questions)), 45_000)
     ]
 
+    before = {name: weight.clone() for name, weight in network.state_dict().items()}
     train(referee, *tabled(rows), tokens=3_072, rate=1e-4, epochs=1)
+    # Halfway between the two, it validates better than either (Wortsman et al. 2022).
+    network.load_state_dict({name: (weight + before[name]) / 2 for name, weight in network.state_dict().items()})
     sizes = torch.load(folder / "distilled.pt", weights_only=True)["sizes"]
     save_referee(folder / "referee.pt", referee.network, sizes, referee.tokenizer)
     check(referee, folder)
