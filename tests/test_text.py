@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_irony.text import english, verbatim
+from fairseq_irony.text import cautions, english, verbatim
 from fairseq_irony.text.edits import Edit, apply, diff, permitted
 from fairseq_irony.text.splice import splice
 from fairseq_irony.text.windows import sentences, windows
@@ -130,7 +130,7 @@ def test_sentences(wanted):
     ],
 )
 def test_prohibitions(text, forbids):
-    assert english.is_prohibition(split(text, english=True)) == forbids
+    assert cautions.is_prohibition(split(text, english=True)) == forbids
 
 
 @given(texts, st.booleans())

@@ -10,8 +10,8 @@ from public_text import Pair, restyle, sentences_of
 from sources import Sources
 
 from fairseq_irony import Rewriter
-from fairseq_irony.decoding.proposals import only_adds
 from fairseq_irony.decoding.referee import marked, seen
+from fairseq_irony.text.cautions import only_adds
 
 Pool = dict[str, list[str]]
 Known = tuple[float | None, float | None, float | None, float | None]  # as an Opinion, with None where nothing is

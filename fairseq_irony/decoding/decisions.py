@@ -9,7 +9,7 @@ from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.referee import Opinion
-from fairseq_irony.text.english import is_prohibition
+from fairseq_irony.text.cautions import is_prohibition
 from fairseq_irony.text.language import is_foreign
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.verbatim import is_markup_or_code
@@ -20,13 +20,13 @@ Reason = Literal["another language", "not prose", "off limits", "already in styl
 
 # The referee's probabilities that a sentence is off limits. They are low, since a miss does harm and a false alarm
 # only leaves a sentence as it was.
-DELICATE = 0.02  # from here, only an added remark may make it ironic
+DELICATE = 0.03  # from here, only an added remark may make it ironic
 OFF_LIMITS = 0.1  # it stays, and so do its neighbours: "I hate this." may be about it
 SURELY_OFF_LIMITS = 0.8  # the whole line stays
 NEIGHBOURS = 2  # sentences on either side
 
 # Its probability from which a sentence is in the other style.
-THRESHOLDS = {"literal": 0.65, "ironic": 0.3}  # by target style
+THRESHOLDS = {"literal": 0.7, "ironic": 0.3}  # by target style
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fairseq_irony.decoding.search import Finder, search
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text import english
+from fairseq_irony.text.cautions import drops_a_caution, only_adds
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.splice import splice
@@ -71,12 +72,18 @@ class Proposer:
         return [list(zip(candidates, islice(opinions, len(candidates)), strict=True)) for candidates in changed]
 
     def _opinions(self, rewrites: list[tuple[Part, str]]) -> Iterator[Opinion]:
-        """Irony says the opposite of what is meant. If that may be a warning, it is wrong however well it reads."""
         to = self.settings.styles[self.to]
         opinions = bundled_referee(self.model.device).vet([(part.text, text) for part, text in rewrites], to)
         for (part, text), opinion in zip(rewrites, opinions, strict=True):
-            is_unsafe = to == "ironic" and part.is_delicate and not only_adds(part.text, text)
+            is_unsafe = to == "ironic" and self._may_reverse_a_warning(part, text)
             yield opinion._replace(right=0, keeps_facts=0) if is_unsafe else opinion
+
+    def _may_reverse_a_warning(self, part: Part, rewrite: str) -> bool:
+        """Irony says the opposite of what is meant. Said of a warning, that is wrong however well it reads."""
+        if part.is_delicate:
+            return not only_adds(part.text, rewrite)
+        is_forced = self.keep_threshold is None
+        return not is_forced and drops_a_caution(part.text, rewrite)
 
     def _ranked(self, judged: list[tuple[Candidate, Opinion]]) -> list[Candidate]:
         """The first TRIES alone decide what comes first, so that asking for more does not change it."""
@@ -108,11 +115,6 @@ class Proposer:
                 batch.append(i)
         if batch:
             yield batch
-
-
-def only_adds(source: str, rewrite: str) -> bool:
-    """Whether the rewrite holds its source unbroken, with a remark before or after it."""
-    return source.lower().rstrip(".!") in rewrite.lower()
 
 
 def edited_text(text: str, words: list[Word], edits: list[Edit], settings: Settings) -> str:

@@ -10,28 +10,12 @@ from fairseq_irony.text.words import APOSTROPHES, OTHER, Word, ends_sentence, st
 
 _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|honest|hono|heir").match
 _apostrophe_in = re.compile(rf"\w([{APOSTROPHES}])\w|(’)").search
-_forbids = re.compile(
-    r"""
-    (\W+[ ] | <\w+>[ ] | (please|and|but|so|just|kindly)[ ])*
-    (never | don'?t | do[ ]not | avoid | you[ ](should|must)(n'?t|[ ]never|[ ]not))[ ]
-    # Not where "I" was left out, as in: don't like it, never been there.
-    (?! (like|want|wanna|know|feel|think|have|understand|care|need|mind)\b
-      | (again|been|had|seen|thought|gonna|i|you|we|they)\b
-      | (?<!avoid[ ])\w\w+([^e]ed|[^r]ing|[^s]s)\b )
-    """,
-    re.VERBOSE,
-).match
 _SPLIT_OFF = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 
 def detokenised(text: str) -> str:
     """Without the spaces that a tokenizer leaves, as in "it was n't bad ."."""
     return _SPLIT_OFF.sub("", text)
-
-
-def is_prohibition(sentence: Sequence[Word]) -> bool:
-    """Whether a sentence tells its reader not to do something."""
-    return bool(_forbids(" ".join(word.form.lower() for word in sentence[:12])))
 
 
 def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
