@@ -6,9 +6,14 @@ from random import Random
 import pytest
 import torch
 
-from fairseq_irony.criterions.denoise_backtranslate import DenoiseBacktranslate, DenoiseBacktranslateConfig
+from fairseq_irony.criterions.denoise_backtranslate import (
+    DenoiseBacktranslate,
+    DenoiseBacktranslateConfig,
+    backtranslate,
+)
 from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
+from fairseq_irony.text.words import BLANK
 
 
 def test_the_default_noise_has_the_papers_rates():
@@ -91,3 +96,20 @@ def test_a_weight_below_1_takes_that_share_of_the_batch(build):
     share, _, log = criterion(model.train(), sample)
     assert log["keep_count"] == 6
     assert torch.isclose(share, whole)
+
+
+def test_filling_in_and_refilling_teach_the_change_of_style(build):
+    task, model = build("dual_editor", encoder_embed_dim=32, encoder_layers=1, encoder_shared_layers=0, dropout=0.0)
+    unused = {f"{name}_weight": 0 for name in ("denoise", "backtranslate", "style_noise", "keep")}
+    config = DenoiseBacktranslateConfig(**unused, refill_weight=1, fill_in_weight=0.25, backtranslate_after=25)
+    criterion, optimizer = DenoiseBacktranslate(config, task), torch.optim.Adam(model.parameters(), 0.005)
+    assert criterion.style_noise.blanked(["i", "hate", "hate", "it"], 0) == ["i", BLANK, "it"]
+    task.load_dataset("train", epoch=1)
+    dataset, rng = task.dataset("train"), Random(0)
+    for update in range(50):
+        model.train().set_num_updates(update)
+        optimizer.zero_grad()
+        criterion(model, dataset.collater([dataset[i] for i in rng.sample(range(len(dataset)), 8)]))[0].backward()
+        optimizer.step()
+    lines = [f"we {verb} fixing the car today .".split() for verb in ("hate", "love")]
+    assert [backtranslate(model, [lines[1 - to]], to)[0] for to in (0, 1)] == lines

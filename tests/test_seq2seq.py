@@ -18,8 +18,10 @@ from fairseq_irony import InputError, Rewriter
 from fairseq_irony.checkpoints import files
 from fairseq_irony.cli.main import app
 from fairseq_irony.data.binarize import binarize
+from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.prefixes import Prefixes
-from fairseq_irony.decoding.proposals import edited_text
+from fairseq_irony.decoding.proposals import Candidate, Proposer, edited_text
+from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import apply
 
@@ -95,8 +97,11 @@ def test_rewards_and_back_translation_fine_tune_it(trained, tmp_path):
         *("fairseq-train", trained.bin, "--user-dir", "fairseq_irony", "--finetune-from-model", trained.path),
         *("--criterion", "style_reinforce", "--rewards", "round_trip", "--backtranslate-every", 1, "--batch-size", 4),
         *("--optimizer", "adam", "--lr", 1e-4, "--max-update", 2, "--save-dir", tmp_path, "--disable-validation"),
+        *("--refill-weight", 1, "--rehearse-weight", 1),
     )
-    assert all(name in result.stdout for name in ("reward_round_trip", "reward_pull", "backtranslate_loss"))
+    assert all(
+        name in result.stdout for name in ("reward_round_trip", "reward_pull", "backtranslate_loss", "refill_loss")
+    )
     before, after = (files.read(path)["model"] for path in (trained.path, tmp_path / "checkpoint_last.pt"))
     assert 0 < max((before[name] - after[name]).abs().max() for name in before) < 1e-3
 
@@ -166,6 +171,15 @@ def test_what_it_cannot_spell_or_may_not_edit_comes_back_as_typed(untrained, tex
     tokens = model.target_tokens([], words.forms(words.split(written)))
     edits = model.edits(words.forms(line), tokens, [word.protected for word in line])
     assert edited_text(text, line, edits, task.settings) == wanted
+
+
+def test_a_rewrite_that_breaks_off_loses_a_near_tie(untrained, monkeypatch):
+    task, model = untrained()
+    found = [Candidate("das ist", -1.0), Candidate("das ist nicht gut", -1.5), Candidate("das ist gar nicht gut", -1.6)]
+    monkeypatch.setattr(Proposer, "_likeliest", lambda *_: [found])
+    proposer = Proposer(model, task.build_finder(model, generation_config()), task.settings, 1, None)
+    part = Part(0, text := "das ist so doof", words.split(text))
+    assert proposer.propose([part], 1) == [[Candidate("das ist nicht gut", -1.5)]]
 
 
 def test_an_unfit_backbone_is_refused(build, untrained, tmp_path):

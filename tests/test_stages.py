@@ -31,11 +31,13 @@ def train(tmp_path, monkeypatch):
     def run(line="", config=""):
         ran.clear()
         (tmp_path / "run.toml").write_text(config)
-        CliRunner().invoke(app, f"train text --out run --config run.toml {line}".split(), catch_exceptions=False)
+        command = f"train text --out run --backbone none --rewards style,sentiment --config run.toml {line}"
+        CliRunner().invoke(app, command.split(), catch_exceptions=False)
         return dict(ran)
 
     monkeypatch.setattr(fairseq_train, "_run", stand_in)
-    monkeypatch.setattr(rewriter, "_validate", lambda *_: 0)
+    monkeypatch.setattr(rewriter, "_validate", lambda *_: rewriter._Validated(0, 0))
+    monkeypatch.setattr(rewriter, "finish", lambda *_: None)
     return run
 
 

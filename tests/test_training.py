@@ -35,6 +35,7 @@ def test_train_ends_in_a_self_contained_model_and_resumes(tmp_path):
     ]
     irony(*command[:4], "--rewards", "none", *command[4:], 20)
     assert not (out / "rewards").exists()
+    command[4:4] = ["--rewards", "style,sentiment"]
     result = irony(*command, 200)
     assert result.stdout == f"{out / 'model.pt'}\n"
     assert "validation loss" in result.stderr

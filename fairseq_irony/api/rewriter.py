@@ -108,7 +108,7 @@ class Rewriter(FromCheckpoint):
     def _explain(self, request: Request, detector: FrozenClassifier | None, texts: list[str]) -> list[Result]:
         search = generation_config(beam=max(GenerationConfig.beam, request.nbest))
         finder = self.task.build_finder(self.model, search)
-        results = rewrite_texts(self.model, finder, self.task.settings, texts, request)
+        results = rewrite_texts(self.model, finder, self.task.settings, texts, request, self.task.chooser)
         if detector:
             label = detector.label_for(self.styles[request.to])
             changed = [i for i, result in enumerate(results) if not result.reason]

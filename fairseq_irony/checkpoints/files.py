@@ -73,6 +73,11 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
     return state
 
 
+def updates_of(state: dict[str, Any]) -> int:
+    """How many updates a checkpoint was trained for."""
+    return int(state["optimizer_history"][-1]["num_updates"])
+
+
 def export(
     checkpoint: Path,
     out: Path,

@@ -3,7 +3,9 @@ from typing import Annotated
 
 import typer
 
+from fairseq_irony import pretrained
 from fairseq_irony.cli import options
+from fairseq_irony.errors import InputError
 from fairseq_irony.text.settings import parse_styles, uses_english
 
 
@@ -13,12 +15,24 @@ def train(
     fairseq_options: Annotated[
         list[str] | None, typer.Argument(metavar="[-- FAIRSEQ OPTIONS]", help="Passed on to fairseq-train.")
     ] = None,
-    styles: options.Styles = options.STYLES,
-    arch: Annotated[str, typer.Option(metavar="dual_editor|dual_transformer", help="The model.")] = "dual_editor",
+    styles: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The two styles; by default literal,ironic, or those of --from.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="CHECKPOINT|bundled", help="A rewriter to adapt to the text.")
+    ] = None,
+    arch: Annotated[
+        str | None,
+        typer.Option(metavar="dual_seq2seq|dual_editor|dual_transformer", help="By default, one that suits the text."),
+    ] = None,
+    backbone: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|DIR|none", help="The pretrained model to build on; none downloads nothing."),
+    ] = None,
     minutes: Annotated[float, typer.Option(min=0.01, help="The most time to train, over all resumed runs.")] = 30,
     rewards: Annotated[
         str | None,
-        typer.Option(metavar="A,B,...|none", help="For the last stage; by default those that suit the styles."),
+        typer.Option(metavar="A,B,...|none", help="For a last stage; by default only where it can help."),
     ] = None,
     text_rules: options.TextRules = "auto",
     vocab_size: options.VocabSize = options.VOCAB_SIZE,
@@ -28,10 +42,18 @@ def train(
     encoding: options.Encoding = options.ENCODING,
 ) -> None:
     """Train a rewriter on plain text, ending in RUN/model.pt."""
-    names = parse_styles(styles)
+    names = parse_styles(styles or options.STYLES)
     english = uses_english(text_rules, names)
-    from fairseq_irony.training import rewriter
+    from fairseq_irony.training import adapting, rewriter
     from fairseq_irony.training.options import UserOptions, from_arguments, read_config
+    from fairseq_irony.training.plan import Plan
 
+    checkpoint = pretrained.REWRITER if start == options.BUNDLED else Path(start) if start else None
+    if checkpoint:
+        theirs = adapting.settings_of(checkpoint)
+        if (styles and names != theirs.styles) or (text_rules != "auto" and english != theirs.english):
+            raise InputError(f"{start} keeps its text rules and its styles, {','.join(theirs.styles)}: leave those out")
+        names, english = theirs.styles, theirs.english
     user = UserOptions(read_config(config) if config else {}, from_arguments(fairseq_options or ()))
-    print(rewriter.train(folder, out, rewriter.Plan(names, english, vocab_size, arch, minutes, rewards, user)))
+    plan = Plan(names, english, vocab_size, minutes, arch, backbone, rewards, checkpoint, user)
+    print(rewriter.train(folder, out, plan))

@@ -1,4 +1,4 @@
-"""Pre-training as in Zhu et al., section 4.1, with three more losses that stop the model from copying.
+"""Pre-training as in Zhu et al., section 4.1, with more losses that stop the model from copying.
 
 Each loss makes the decoder of a style write a real sentence x of that style. They differ in the input:
 
@@ -7,11 +7,16 @@ Each loss makes the decoder of a style write a real sentence x of that style. Th
     style_noise     x with the other style's typical words, likewise
     pair            the line that x is paired with, likewise
     keep            x itself, likewise: a line that is in the asked style already needs no change
+    fill_in         x with blanks for its style's typical words, likewise
+    refill          x with those blanks filled by the model in the other style, likewise
+
+One more, rehearse, keeps a fine-tuned model's rewrites of the unpaired text like those of its starting model.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -21,6 +26,7 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
 from torch import Tensor
 
+from fairseq_irony.criterions.starting_model import divergence, load_start
 from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
 from fairseq_irony.decoding.sampling import draw, written
@@ -28,9 +34,9 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel, Words, evaluating
 from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import apply
-from fairseq_irony.text.words import PLACEHOLDERS
+from fairseq_irony.text.words import BLANK, PLACEHOLDERS
 
-LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep")
+LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep", "fill_in", "refill", "rehearse")
 Examples = list[tuple[Words, Words]]  # input, and the sentence to write
 
 
@@ -41,7 +47,10 @@ class DenoiseBacktranslateConfig(FairseqDataclass):
     style_noise_weight: float = field(default=1.0, metadata={"help": "weight of undoing the style-word noise"})
     pair_weight: float = field(default=1.0, metadata={"help": "weight of the loss on pairs, if there are any"})
     keep_weight: float = field(default=1.0, metadata={"help": "weight of leaving alone a line in the asked style"})
-    backtranslate_after: int = field(default=300, metadata={"help": "updates before back-translation starts"})
+    fill_in_weight: float = field(default=0.0, metadata={"help": "weight of filling in a style's typical words"})
+    refill_weight: float = field(default=0.0, metadata={"help": "weight of undoing a filling in the other style"})
+    rehearse_weight: float = field(default=0.0, metadata={"help": "weight of rewriting as --finetune-from-model does"})
+    backtranslate_after: int = field(default=300, metadata={"help": "updates before back-translation and refill start"})
     word_delete: float = field(default=0.1, metadata={"help": "chance that the noise deletes a word"})
     word_duplicate: float = field(default=0.1, metadata={"help": "chance that the noise duplicates a word"})
     word_swap: float = field(default=0.1, metadata={"help": "chance that the noise swaps a word with the next"})
@@ -61,12 +70,13 @@ class DenoiseBacktranslate(FairseqCriterion):
         self.weights = {name: weight for name in LOSSES if (weight := getattr(cfg, f"{name}_weight")) > 0}
         if self.needs_a_weight and not self.weights:
             raise InputError("every loss has weight 0, so there is nothing to train")
-        if "style_noise" in self.weights:
+        if self.weights.keys() & {"style_noise", "fill_in", "refill"}:
             self.style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio)
+        self._start = cache(load_start)  # behind a function, it is in no checkpoint and never in training mode
 
     def validation_metrics(self, paired: bool) -> dict[str, bool]:
         """What every validation logs, on a split with or without pairs, and whether higher is better."""
-        absent = {"pair": not paired, "backtranslate": self.cfg.backtranslate_after > 0}
+        absent = {"pair": not paired, "backtranslate": self.cfg.backtranslate_after > 0, "rehearse": True}
         return dict.fromkeys(["loss", *(f"{name}_loss" for name in self.weights if not absent.get(name))], False)
 
     def forward(self, model: DualModel, sample: dict[str, Any], reduce: bool = True) -> tuple[Tensor, int, Any]:
@@ -83,7 +93,8 @@ class DenoiseBacktranslate(FairseqCriterion):
                 examples = [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
                 if not examples:
                     continue
-                loss, nll, tokens = self._loss(model, examples, style if name == "denoise" else 1 - style, style)
+                learn = self._rehearse if name == "rehearse" else self._loss
+                loss, nll, tokens = learn(model, examples, style if name == "denoise" else 1 - style, style)
                 # A model can lower its back-translation loss by copying, so that one picks no checkpoint.
                 if model.training or name != "backtranslate":
                     total = total + weight * batch / count * loss
@@ -106,6 +117,13 @@ class DenoiseBacktranslate(FairseqCriterion):
             return list(sample["pairs"][style][:count])
         if name == "keep":
             return [(x, x) for x in lines]
+        if name == "rehearse":  # on lines of the other style. The starting model says what to write.
+            return [(x, x) for x in sample["lines"][1 - style][:count]] if model.training else []
+        if name in ("fill_in", "refill"):
+            blanked: Examples = [(holed, x) for x in lines if (holed := self.style_noise.blanked(x, style)) != x]
+            # Until it can fill a blank, it learns that. Validation always refills, so that its loss has one meaning.
+            refills = name == "refill" and (model.updates >= cfg.backtranslate_after or not model.training)
+            return _refilled(model, blanked, 1 - style) if refills and blanked else blanked
         return (
             list(zip(backtranslate(model, lines, 1 - style), lines, strict=True)) if self.backtranslates(model) else []
         )
@@ -126,6 +144,20 @@ class DenoiseBacktranslate(FairseqCriterion):
             loss = (1 - smoothing) * nll - smoothing * lprobs.flatten().dot(spread.flatten())
         return loss, nll.detach(), len(lprobs)
 
+    def _rehearse(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, Tensor, int]:
+        """As `_loss`, for the divergence from the starting model along that model's own rewrites."""
+        if not self.task.cfg.start_from:
+            raise InputError("--rehearse-weight needs a starting model: give --finetune-from-model")
+        start = self._start(self.task.cfg.start_from, self.task, model)
+        net_input = model.net_input([x for x, _ in examples], source, target)
+        with torch.no_grad():
+            encoder_out = start.encode(net_input)
+            tokens = draw(start, encoder_out, greedy=True, must_change=True)
+            before = start.teacher_force(encoder_out, tokens).float().log_softmax(dim=-1)
+        lprobs = model.teacher_force(model.encode(net_input), tokens).float().log_softmax(dim=-1)
+        loss = divergence(before, lprobs).sum()
+        return loss, loss.detach(), len(lprobs)
+
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
         """Every loss is logged in bits per sentence."""
@@ -139,11 +171,17 @@ class DenoiseBacktranslate(FairseqCriterion):
         return True
 
 
+def _refilled(model: DualModel, blanked: Examples, to: int) -> Examples:
+    """In training the fillings are drawn at random, or the model would see only the commonest word for each blank."""
+    filled = backtranslate(model, [holed for holed, _ in blanked], to, greedy=not model.training)
+    return [([word for word in line if word != BLANK], x) for line, (_, x) in zip(filled, blanked, strict=True)]
+
+
 @torch.no_grad()
-def backtranslate(model: DualModel, lines: list[Words], to: int) -> list[Words]:
-    """Greedy rewrites by the model as it is now, without dropout or gradients."""
+def backtranslate(model: DualModel, lines: list[Words], to: int, greedy: bool = True) -> list[Words]:
+    """Rewrites by the model as it is now, without dropout or gradients."""
     with evaluating(model):
-        tokens = draw(model, model.encode(model.net_input(lines, 1 - to, to)), greedy=True, must_change=True)
+        tokens = draw(model, model.encode(model.net_input(lines, 1 - to, to)), greedy, must_change=True)
     return [
         apply(line, model.edits(line, output, [word in PLACEHOLDERS for word in line]))
         for line, output in zip(lines, written(model, tokens), strict=True)

@@ -15,9 +15,9 @@ from omegaconf import II
 from torch import Tensor
 
 from fairseq_irony import pretrained
-from fairseq_irony.checkpoints import files
 from fairseq_irony.classifying.frozen import load_frozen
 from fairseq_irony.criterions.denoise_backtranslate import DenoiseBacktranslate, DenoiseBacktranslateConfig
+from fairseq_irony.criterions.starting_model import divergence
 from fairseq_irony.decoding.proposals import edited_text
 from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
@@ -72,8 +72,7 @@ class StyleReinforce(DenoiseBacktranslate):
         self.sentiment_paths = dict(zip(styles, given, strict=False)) if given else pretrained.SENTIMENT
         if cfg.style_classifier and pretrained.classifier_path(cfg.style_classifier).resolve() == pretrained.DETECTOR:
             task.cfg.judge = task.cfg.judge or "large"  # a policy learns to fool the classifier that rewards it
-        # Behind functions, the frozen models are in no checkpoint and never in training mode.
-        self._classifier, self._start = cache(load_frozen), cache(self._load_start)
+        self._classifier = cache(load_frozen)  # behind a function, like the starting model
 
     def validation_metrics(self, paired: bool) -> dict[str, bool]:
         losses = super().validation_metrics(paired)
@@ -111,10 +110,12 @@ class StyleReinforce(DenoiseBacktranslate):
         reward = values["reward"] = overall_reward(parts, cfg.reward_beta, cfg.printed_mean)
         loss = -reward * log_p.exp() if cfg.printed_loss else -advantages(reward, count) * log_p  # eq. 8
         if cfg.pull_weight:
+            if not cfg.start_from:
+                raise InputError("the pull needs a starting model: give --finetune-from-model, or --pull-weight 0")
             with torch.no_grad():
-                start = self._start(model)
+                start = self._start(cfg.start_from, self.task, model)
                 before = start.teacher_force(start.encode(net_input, count), tokens).float().log_softmax(dim=-1)
-            values["reward_pull"] = -model.sum_by_row(tokens, (lprobs.exp() * (lprobs - before)).sum(dim=-1))
+            values["reward_pull"] = -model.sum_by_row(tokens, divergence(lprobs, before))
             loss = loss - cfg.pull_weight * values["reward_pull"]
         return loss.sum() / count, values
 
@@ -156,16 +157,6 @@ class StyleReinforce(DenoiseBacktranslate):
         if style not in self.sentiment_paths:
             raise InputError(f"the sentiment reward has no classifier for {style}: give two as --sentiment-classifiers")
         return torch.tensor(self._classifier(self.sentiment_paths[style], device).standardised(texts))
-
-    def _load_start(self, model: DualModel) -> DualModel:
-        if not self.cfg.start_from:
-            raise InputError("the pull needs a starting model: give --finetune-from-model, or --pull-weight 0")
-        saved = files.load(self.cfg.start_from, {"backbone": model.backbone})  # an export names no folder
-        with torch.random.fork_rng([]):  # a resumed run must draw the same numbers
-            start: DualModel = self.task.build_model(saved["cfg"].model, from_checkpoint=True)
-        start.load_state_dict(saved["model"])
-        start.to(model.trained_weight).eval()
-        return start
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:

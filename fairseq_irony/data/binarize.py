@@ -33,8 +33,8 @@ def binarize(
     """Write `out` from the text in `folder`, in the vocabulary of any checkpoint `like`. On error, `out` stays."""
     if holds_files(out) and not read_manifest(out):
         raise InputError(f"{out}: not empty, and not an earlier output of binarize; choose another --out")
-    parts = _find_parts(folder, styles)
-    counts = {part: sum(1 for _ in _rows(folder, "train", part)) for part in parts["train"]}
+    parts = find_parts(folder, styles)
+    counts = {part: sum(1 for _ in read_rows(folder, "train", part)) for part in parts["train"]}
     for part, count in counts.items():
         if not count:
             raise InputError(f"{folder / f'train.{part[0]}'}: the corpus is empty")
@@ -43,8 +43,8 @@ def binarize(
 
     def rows(split: str, part: Part) -> Iterator[tuple[str, ...]]:
         if assigned and split != "test":
-            return compress(_rows(folder, "train", part), (its == split for its in assigned[part]))
-        return _rows(folder, split, part)
+            return compress(read_rows(folder, "train", part), (its == split for its in assigned[part]))
+        return read_rows(folder, split, part)
 
     sample = chain.from_iterable(
         chain.from_iterable(islice(rows("train", part), 0, None, count // _TOKENIZER_LINES + 1))
@@ -72,14 +72,15 @@ def binarize(
 def fingerprint(folder: Path, styles: tuple[str, str]) -> str:
     """A hash of the text that `binarize` would read."""
     digest = hashlib.sha256()
-    for split, parts in _find_parts(folder, styles).items():
+    for split, parts in find_parts(folder, styles).items():
         for part in parts:
-            for row in chain([(split, *part)], _rows(folder, split, part)):
+            for row in chain([(split, *part)], read_rows(folder, split, part)):
                 digest.update("\0".join([*row, "\n"]).encode())
     return digest.hexdigest()
 
 
-def _find_parts(folder: Path, styles: tuple[str, str]) -> dict[str, list[Part]]:
+def find_parts(folder: Path, styles: tuple[str, str]) -> dict[str, list[Part]]:
+    """The files that each split has."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     a, b = styles
@@ -100,14 +101,14 @@ def _lacking_style(parts: list[Part], styles: tuple[str, str]) -> str | None:
 
 def _hold_out(folder: Path, parts: list[Part], styles: tuple[str, str]) -> dict[Part, list[str]]:
     """For each row of the training files, "train" or "valid"."""
-    found = assign_splits((_rows(folder, "train", part) for part in parts), _ONE_IN, _MOST)
+    found = assign_splits((read_rows(folder, "train", part) for part in parts), _ONE_IN, _MOST)
     assigned = dict(zip(parts, found, strict=True))
     if style := _lacking_style([part for part in parts if "valid" in assigned[part]], styles):
         raise InputError(f"{folder}: too few different {style} lines to hold some out; add lines, or valid.* files")
     return assigned
 
 
-def _rows(folder: Path, split: str, part: Part) -> Iterator[tuple[str, ...]]:
+def read_rows(folder: Path, split: str, part: Part) -> Iterator[tuple[str, ...]]:
     """A file's lines, or two files' pairs of lines, without blanks."""
     paths = [folder / f"{split}.{suffix}" for suffix in part]
     for number, row in enumerate(zip_longest(*map(read_lines, paths), fillvalue=""), 1):

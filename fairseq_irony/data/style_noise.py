@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
 
-from fairseq_irony.text.words import PLACEHOLDERS
+from fairseq_irony.text.words import BLANK, PLACEHOLDERS
 
 Run = tuple[str, ...]
 Context = tuple[str | None, str | None]  # the neutral words on each side; None matches any
@@ -47,6 +47,13 @@ class StyleNoise:
         for left, run, right in self._slots(words, style):
             noisy += [*self._refill(left, run, right, 1 - style, rng), right]
         return noisy[:-1]
+
+    def blanked(self, words: Sequence[str], style: int) -> list[str]:
+        """`words`, with a blank for each run of those that are typical of `style`."""
+        with_blanks: list[str] = []
+        for _, run, right in self._slots(words, style):
+            with_blanks += [BLANK, right] if run else [right]
+        return with_blanks[:-1]
 
     def _slots(self, words: Sequence[str], style: int) -> Iterator[tuple[str, Run, str]]:
         left, start = _EDGE, 0

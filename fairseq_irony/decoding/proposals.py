@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.decoding.search import Finder, search
@@ -16,11 +18,12 @@ from fairseq_irony.text.cautions import drops_a_caution, only_adds
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.splice import splice
-from fairseq_irony.text.words import Word, forms
+from fairseq_irony.text.words import Word, forms, split
 
 BATCH_SIZE = 64
 BATCH_BEAMS = 320  # hypotheses at once, each of which holds a score for every symbol
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
+CHOICES = 5  # the likeliest rewrites, among which length and style decide
 TRIES = 4  # rewrites that the referee may turn down before a part stays
 RIGHT = {"literal": 0.7, "ironic": 0.85}  # by target style: its probability from which a rewrite is let through
 KEEPS_FACTS = 0.8
@@ -38,9 +41,25 @@ class Proposer:
     settings: Settings
     to: int
     keep_threshold: float | None  # the P(no edit) above which a part stays; with None, every part must change
+    chooser: Chooser | None = None
 
     def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
-        """For each part, one to `count` rewrites, likeliest first."""
+        """For each part, one to `count` rewrites, best first."""
+        if self.finder.samples or not (self.chooser or self.model.word_reward):
+            return self._likeliest(parts, count)
+        found = self._likeliest(parts, max(count, CHOICES))
+        texts = [candidate.text for candidates in found for candidate in candidates[:CHOICES]]
+        bonuses = self.chooser.bonuses(texts, self.settings.styles[self.to]) if self.chooser else [0.0] * len(texts)
+        by_text = dict(zip(texts, bonuses, strict=True))
+        for part, candidates in zip(parts, found, strict=True):
+            candidates[:CHOICES] = sorted(candidates[:CHOICES], key=partial(self._merit, part, by_text), reverse=True)
+        return [candidates[:count] for candidates in found]
+
+    def _merit(self, part: Part, style_bonuses: dict[str, float], candidate: Candidate) -> float:
+        length = min(len(split(candidate.text)), len(part.words))
+        return candidate.score + self.model.word_reward * length + style_bonuses[candidate.text]
+
+    def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]
         for batch in self._batches(parts):
             sources = [parts[i].words for i in batch]

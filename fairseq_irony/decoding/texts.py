@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Part, Reason, Request, decide
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.search import Finder
@@ -19,12 +20,17 @@ class Result(NamedTuple):
 
 
 def rewrite_texts(
-    model: DualModel, finder: Finder, settings: Settings, texts: Sequence[str], request: Request
+    model: DualModel,
+    finder: Finder,
+    settings: Settings,
+    texts: Sequence[str],
+    request: Request,
+    chooser: Chooser | None = None,
 ) -> list[Result]:
     if request.threshold is not None and not (settings.refereed or model.ends_to_keep):
         raise InputError("--threshold needs a dual_editor or a --refereed model: this one has no P(no edit)")
     decisions = decide(model, settings, texts, request)
-    proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request))
+    proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request), chooser)
     rewrite = proposer.vetted if settings.refereed else proposer.propose
     found = iter(rewrite([part for decision in decisions for part in decision.parts], request.nbest))
 

@@ -42,6 +42,7 @@ class Seq2seqConfig(FairseqDataclass):
 
 @register_model("dual_seq2seq", dataclass=Seq2seqConfig)
 class DualSeq2seq(DualModel):
+    word_reward = 0.4  # each token costs probability, so the likeliest output is too often one that breaks off
     backbone_sample: Tensor
 
     def __init__(

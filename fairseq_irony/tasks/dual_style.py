@@ -14,6 +14,7 @@ from fairseq_irony.compat.finetuning import starting_model
 from fairseq_irony.data.datasets import TextDataset, TrainingDataset
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.beam import Beam
+from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.search import Finder
@@ -44,6 +45,7 @@ class DualStyleTask(TextTask):
     command_defaults: ClassVar[dict[str, Any]] = options.GENERATION_DEFAULTS | {"scoring": "sacrebleu"}
     criterions = ("denoise_backtranslate", "style_reinforce")
     settings: Settings
+    chooser: Chooser | None = None
     _scores: RewriteScores | None = None
 
     def __init__(self, cfg: options.DualStyleConfig, from_checkpoint: bool = False, **_: Any) -> None:
@@ -61,6 +63,8 @@ class DualStyleTask(TextTask):
         sets_thresholds = self.cfg.keep_thresholds and self.settings.keep_thresholds != Settings.keep_thresholds
         if sets_thresholds and not architecture.ends_to_keep:
             raise InputError(f"--keep-thresholds needs a dual_editor: a {cfg._name} has no P(no edit)")
+        if self.cfg.search_margin not in (None, Settings.search_margin) and architecture.word_reward:
+            raise InputError(f"--search-margin would do nothing: a {cfg._name} always ranks several rewrites")
         is_new = not (from_checkpoint or self.cfg.start_from)
         bert = load_bert(cfg) if is_new and cfg.get("bert_path") else None
         model: DualModel = super().build_model(cfg, from_checkpoint)
@@ -81,9 +85,11 @@ class DualStyleTask(TextTask):
             start = dual_style_start.from_data(self.corpus)
         self.settings = options.changed_settings(start.settings, self.cfg)
         self.vocabulary.fill(start.pieces, start.sentencepiece_model, self.settings.max_words)
+        self.chooser = Chooser(start.chooser) if start.chooser else None
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"settings": asdict(self.settings)}
+        chooser = self.chooser.checkpoint if self.chooser else None
+        return super().state_dict() | {"settings": asdict(self.settings), "chooser": chooser}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         saved = Settings(**state_dict["settings"])
@@ -93,6 +99,7 @@ class DualStyleTask(TextTask):
         if self.cfg.styles and parse_styles(self.cfg.styles) != tuple(saved.styles):
             raise InputError(f"this model was trained with --styles {','.join(saved.styles)}")
         self.load_vocabulary(state_dict, self.settings.max_words)
+        self.chooser = Chooser(state_dict["chooser"]) if state_dict.get("chooser") else None
 
     def check_resumable(self, saved: dict[str, Any], path: str) -> None:
         super().check_resumable(saved, path)
@@ -116,7 +123,9 @@ class DualStyleTask(TextTask):
                 self._metrics(paired=len(data.pairs[0]) > 0)  # to refuse a wrong name before any training
             for style in (0, 1):
                 self.corpus.require(data.lines[style], split, style)
-            directed, most = (self.cfg.directed_pairs, None) if training else (False, self.cfg.valid_lines)
+            # Validation scores both directions, so its pairs are directed only if it has some for each.
+            directed = self.cfg.directed_pairs and (training or 0 < data.forward < len(data.pairs[0]))
+            most = None if training else self.cfg.valid_lines
             self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed, directed, most)
             logger.info(f"{split}: {len(data.lines[0])} and {len(data.lines[1])} lines, {len(data.pairs[0])} pairs")
             return
@@ -154,7 +163,7 @@ class DualStyleTask(TextTask):
         to = self.settings.style_index(call.target_style)
         request = Request(to, call.force or args.min_len > 0, args.nbest, call.threshold)
         finder = self.build_finder(models[0], args)
-        rewrite = partial(rewrite_texts, models[0], finder, self.settings, request=request)
+        rewrite = partial(rewrite_texts, models[0], finder, self.settings, request=request, chooser=self.chooser)
         return TextGenerator(self.vocabulary, lambda texts: [result.candidates for result in rewrite(texts)])
 
     # Validation.
@@ -188,8 +197,8 @@ class DualStyleTask(TextTask):
 
     def _rewrite(self, model: DualModel, texts: list[str], to: int) -> list[str]:
         finder = self.build_finder(model, options.generation_config())
-        results = rewrite_texts(model, finder, self.settings, texts, Request(to, self.cfg.force, 1, self.cfg.threshold))
-        return [result.text for result in results]
+        request = Request(to, self.cfg.force, 1, self.cfg.threshold)
+        return [result.text for result in rewrite_texts(model, finder, self.settings, texts, request, self.chooser)]
 
     def post_validate(self, model: DualModel, stats: dict[str, Any], meters: Any) -> None:
         """Log a few rewrites of validation lines, since no loss shows whether a model only copies."""

@@ -23,6 +23,7 @@ class Start(NamedTuple):
     settings: Settings
     pieces: list[str]
     sentencepiece_model: bytes
+    chooser: bytes | None = None
 
 
 def from_data(data: DataFolder) -> Start:
@@ -54,4 +55,4 @@ def from_rewriter(path: Path, data: DataFolder, model_cfg: Any) -> Start:
     if english != uses_english("auto", data.styles):  # so `binarize` was asked for these rules
         settings = replace(settings, english=english)
     logger.info(f"the sizes, vocabulary and settings come from {path}")
-    return Start(settings, state["pieces"].split("\n"), state["sentencepiece"])
+    return Start(settings, state["pieces"].split("\n"), state["sentencepiece"], state.get("chooser"))

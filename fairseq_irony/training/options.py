@@ -54,9 +54,16 @@ class UserOptions:
         typed = {name: values for name, values in self.command_line.items() if stage in _stages_taking(name)}
         return [*_sections(self.config, stage), typed]
 
-    def check_no_reward_options(self) -> None:
+    def given(self, stage: str) -> Options:
+        return {name: values for layer in self.for_stage(stage) for name, values in layer.items()}
+
+    def reward_options(self) -> list[str]:
+        """Those that act only in the reward stage."""
         typed = [f"--{name}" for name in self.command_line if name in _ONLY_REWARDS]
-        if unused := typed + [f"[{name}]" for name in ("classifiers", "rewards") if self.config.get(name)]:
+        return [*typed, "[rewards]"] if self.config.get("rewards") else typed
+
+    def check_no_reward_options(self) -> None:
+        if unused := self.reward_options():
             raise InputError(f"{unused[0]} would do nothing under --rewards none")
 
 

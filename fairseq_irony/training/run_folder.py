@@ -1,7 +1,7 @@
 """The folder of a run of `train` or `distill`: what is where, and making sure that all of it is the run's own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,11 +21,15 @@ class RunFolder:
         self.rewards = path / "rewards"
         self.tensorboard = path / "tensorboard"
         self.log = path / "train.log"
+        self.text = path / "text"  # a teacher's rewrites, as pairs
+        self.writable = path / "writable.txt"
+        self.last = self.checkpoints / "checkpoint_last.pt"
         self.model = path / "model.pt"
+        self.report = path / "report.txt"
 
     @property
     def is_resumable(self) -> bool:
-        return (self.checkpoints / "checkpoint_last.pt").exists()
+        return self.last.exists()
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -64,7 +68,14 @@ class RunFolder:
         if not self.log.is_file():
             return False
         with self.log.open("rb") as log:
-            return bool(_is_stage_command(log.readline(1 << 16))) and self.data.exists() == (self.command == "train")
+            is_run = bool(_is_stage_command(log.readline(1 << 16)))
+        is_distilled = any(self.path.glob("taught.*.jsonl"))
+        return is_run and is_distilled == (self.command == "distill")
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """With a byte-order mark, so that it is read as UTF-8 whatever --encoding says of the user's own files."""
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8-sig")
 
 
 def _is_stage_file(name: str) -> bool:

@@ -1,13 +1,10 @@
 """`fairseq-irony distill` for a classifier: the teacher labels the text, and a student learns its probabilities."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from fairseq_irony import pretrained
 from fairseq_irony.api.detector import Detector
@@ -17,10 +14,11 @@ from fairseq_irony.io.tables import read_texts
 from fairseq_irony.training.fairseq_train import run_stage
 from fairseq_irony.training.options import Options, UserOptions, as_options, stage_options
 from fairseq_irony.training.run_folder import RunFolder
+from fairseq_irony.training.taught import taught_table
 
 BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 _STUDENTS = ("rcnn_roberta", "text_cnn", "text_lstm")
-_FEWEST, _BLOCK = 20, 512  # texts: to learn from, and to label between two saves
+_FEWEST = 20  # texts to learn from
 
 
 @dataclass(frozen=True)
@@ -69,32 +67,10 @@ def distill(teacher_name: str, teacher_backbone: Path | None, texts: list[str], 
     run = RunFolder(out, "distill")
     with run.claimed():
         teacher = Detector.load(teacher_name, backbone=teacher_backbone)
-        table = _taught_table(teacher, texts, run.path, _fingerprint(pretrained.classifier_path(teacher_name), texts))
+        table = taught_table(pretrained.classifier_path(teacher_name), partial(_answers, teacher), texts, run.path)
         best = run_stage("student", table, run.checkpoints, plan.options(teacher, len(texts)), run.log)
         export(best, run.model, task_state={"threshold": teacher.threshold})
     return run.model
-
-
-def _fingerprint(teacher: Path, texts: list[str]) -> str:
-    return sha256(teacher.read_bytes() + json.dumps(texts).encode()).hexdigest()[:12]
-
-
-def _taught_table(teacher: Detector, texts: list[str], folder: Path, fingerprint: str) -> Path:
-    """The teacher's answers. It may need hours, so each block is saved as soon as it is done."""
-    table = folder / f"taught.{fingerprint}.jsonl"
-    if any(path != table for path in folder.glob("taught.*.jsonl")):
-        raise InputError(f"{folder} holds a run with another teacher or other text; choose another --out")
-    with table.open("a+b") as file, tqdm(desc="teacher", total=len(texts), unit=" texts", disable=None) as progress:
-        file.seek(0)
-        whole_rows = [len(row) for row in file if row.endswith(b"\n")]
-        file.truncate(sum(whole_rows))  # a killed run may have left half a row
-        progress.update(len(whole_rows))
-        for start in range(len(whole_rows), len(texts), _BLOCK):
-            block = texts[start : start + _BLOCK]
-            file.write("".join(json.dumps(row) + "\n" for row in _answers(teacher, block)).encode())
-            file.flush()
-            progress.update(len(block))
-    return table
 
 
 def _answers(teacher: Detector, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
