@@ -1,4 +1,5 @@
 import re
+import shutil
 import sys
 from itertools import pairwise
 
@@ -44,3 +45,19 @@ def test_the_readme_shows_the_bundled_models_own_outputs(bundled):
 def test_the_architecture_page_draws_the_real_layout():
     drawn = re.findall(r"^  (\w+)/ ", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
     assert sorted(drawn) == sorted(path.parent.name for path in (ROOT / "fairseq_irony").glob("*/__init__.py"))
+
+
+def test_a_verdict_follows_its_rewrite(tmp_path):
+    shutil.copy(ROOT / "examples" / "styles" / "read.py", tmp_path)
+    (tmp_path / "verdicts.tsv").touch()
+    for name, ending in ("source", ""), ("ours", "!"), ("theirs", "?"):
+        (tmp_path / name).write_text("".join(f"line {number}{ending}\n" for number in range(300)))
+
+    def read(system):
+        result = run(sys.executable, tmp_path / "read.py", tmp_path / "source", tmp_path / system)
+        return [row.split("\t") for row in result.stdout.splitlines()], result.stderr.strip()
+
+    rows, _ = read("ours")
+    (tmp_path / "verdicts.tsv").write_text("".join(f"{rows[i][0]}\t{verdict}\n" for i, verdict in enumerate("RRWB")))
+    assert read("ours") == (rows[4:], "Of 100: 3 grammatical, 2 right, 96 unread.")
+    assert [row[1] for row in read("theirs")[0]] == [row[1] for row in rows]

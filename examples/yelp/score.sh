@@ -17,3 +17,7 @@ evaluate() {
 evaluate --output "$test/ours" "$test"/published/* "$test"/{shuffled,empty} --reference "$test"/reference[0-3] \
     --report "$run/report.html"
 evaluate --output "person=$test/reference0" --reference "$test"/reference[1-3]
+
+for output in "$test/ours" "$test/published/DualRL"; do
+    python "$(dirname "$0")/../styles/read.py" "$test/source" "$output" >"$run/unread.$(basename "$output").tsv"
+done
