@@ -32,6 +32,17 @@ def add_adapters(model: nn.Module, rank: int) -> None:
     replace_linears(model, lambda frozen: AdaptedLinear(frozen, rank))
 
 
+def weight_sample(backbone: nn.Module) -> Tensor:
+    """Adapters on other weights than they were trained for give nonsense, so a checkpoint keeps a few to compare."""
+    top = [weight for weight in backbone.parameters() if weight.dim() == 2][-1]
+    return top.detach().flatten()[:64].clone()
+
+
+def is_same_sample(saved: Tensor, sample: Tensor) -> bool:
+    """The saved one may have been rounded to 16 bits."""
+    return saved.shape == sample.shape and saved.to(sample).allclose(sample, 2e-3, 1e-5)
+
+
 def freeze_below(model: nn.Module, layer: int) -> None:
     """Freeze the embeddings and the layers under this one, so that no gradient has to reach them."""
     for name, weight in model.named_parameters():

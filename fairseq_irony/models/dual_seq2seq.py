@@ -17,6 +17,7 @@ from typing_extensions import Self
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
+from fairseq_irony.models.adapters import is_same_sample, weight_sample
 from fairseq_irony.models.dual_model import DualModel, Words
 from fairseq_irony.models.seq2seq_backbone import FIRST, BackboneDecoder, BackboneEncoder
 from fairseq_irony.models.spelling import Spelling
@@ -57,9 +58,7 @@ class DualSeq2seq(DualModel):
         super().__init__(encoder, decoder, False, settings.writable)
         self.backbone, self.spelling, self.opening, self.closing = cfg.backbone, spelling, opening, closing
 
-        # Adapters on other weights than they were trained for give nonsense, so a few are kept to compare.
-        top = [weight for weight in encoder.parameters() if weight.dim() == 2][-1]
-        self.register_buffer("backbone_sample", top.detach().flatten()[:64].clone())
+        self.register_buffer("backbone_sample", weight_sample(encoder))
         add_style_adapters(network, cfg.adapter_rank, network.get_output_embeddings())
 
     @classmethod
@@ -124,8 +123,7 @@ class DualSeq2seq(DualModel):
 
     def load_state_dict(self, state_dict: dict[str, Tensor], *_: Any, **__: Any) -> Any:
         self.upgrade_state_dict(state_dict)
-        saved = state_dict["backbone_sample"].to(self.backbone_sample)
-        is_same = saved.shape == self.backbone_sample.shape and saved.allclose(self.backbone_sample, 2e-3, 1e-5)
+        is_same = is_same_sample(state_dict["backbone_sample"], self.backbone_sample)
         if not is_same or state_dict.keys() != self.state_dict().keys():
             raise InputError(f"{self.backbone} is not the backbone that these adapters were trained on")
         return super().load_state_dict(state_dict, strict=False)

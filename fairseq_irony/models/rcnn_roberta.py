@@ -16,7 +16,7 @@ from fairseq_irony.data.passages import Cutter, Passage
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
-from fairseq_irony.models.adapters import add_adapters, freeze_below
+from fairseq_irony.models.adapters import add_adapters, freeze_below, is_same_sample, weight_sample
 from fairseq_irony.models.by_sentence import max_by_sentence, mean_odds, sentence_views
 from fairseq_irony.models.classifier import HEAD, Classifier, ClassifierConfig, length_mask, max_over_time
 from fairseq_irony.models.precision import has_bfloat16
@@ -105,9 +105,7 @@ class RcnnRoberta(Classifier):
             self.window = min(self.window, positions - 2)  # RoBERTa counts positions from 2
         self.register_buffer("token_ids", self._translation(dictionary), persistent=False)
         if cfg.adapter_rank:
-            # Adapters on other weights than they were trained for give nonsense, so a few are kept to compare.
-            top = [weight for weight in encoder.parameters() if weight.dim() == 2][-1]
-            self.register_buffer("backbone_sample", top.detach().flatten()[:64].clone())
+            self.register_buffer("backbone_sample", weight_sample(encoder))
             add_adapters(encoder, cfg.adapter_rank)
         if cfg.frozen_layers is not None:
             freeze_below(encoder, cfg.frozen_layers)
@@ -199,10 +197,8 @@ class RcnnRoberta(Classifier):
         return state
 
     def load_state_dict(self, state_dict: dict[str, Tensor], *args: Any, **options: Any) -> Any:
-        if self.cfg.adapter_rank:
-            saved = state_dict["backbone_sample"].to(self.backbone_sample)
-            if saved.shape != self.backbone_sample.shape or not saved.allclose(self.backbone_sample, 2e-3, 1e-5):
-                raise InputError(f"{self.cfg.backbone} is not the backbone that these adapters were trained on")
+        if self.cfg.adapter_rank and not is_same_sample(state_dict["backbone_sample"], self.backbone_sample):
+            raise InputError(f"{self.cfg.backbone} is not the backbone that these adapters were trained on")
         return super().load_state_dict(self._frozen() | state_dict, *args, **options)
 
     def _frozen(self) -> dict[str, Tensor]:
