@@ -1,4 +1,4 @@
-"""The tables of the bundled detectors' last stage: last_tables.py CORPORA PROBABILITIES OUT
+"""The tables of the bundled detectors' last two stages: last_tables.py CORPORA PROBABILITIES OUT
 
 PROBABILITIES is what `detect --json` wrote with the teacher.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 import written_text
-from corpora import Corpora, reviews, write, written
+from corpora import Corpora, read, reviews, write, written
 from lessons import Lesson, Lessons, of_paragraph
 from teacher_tables import DEBATES, REPLIES, TAGGED, TICKETS, TWEETS, UNLABELLED, validation
 
@@ -59,6 +59,17 @@ def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
     ]
 
 
+def contrasts(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
+    """As `kinds`, for a short closing stage: ironic tweets and sincere praise, which one threshold has to part."""
+    tagged = lessons.judged("cliche2014/train.ironic", "sign/train.literal-ironic.ironic")
+    return [
+        (lessons.sincere("goemotions/train.praise"), 1_300, 9_000),
+        (lessons.judged(TWEETS[0], trust=0.8), 800, 7_000),
+        (lessons.judged(TWEETS[1]), 100, 2_000),
+        ([lesson for lesson in tagged if 0.65 < lesson.ironic < 1], 200, 3_000),
+    ]
+
+
 def drawn(lessons: list[Lesson], count: int, rng: Random) -> list[Lesson]:
     passes, rest = divmod(count, len(lessons))
     return lessons * passes + rng.sample(lessons, rest)
@@ -72,9 +83,10 @@ def cells(lesson: Lesson) -> tuple[str, str, str]:
     return lesson.text, f"{lesson.ironic:.3f}", json.dumps(spans) if len(spans) > 1 else ""
 
 
-def held_out_mix(corpora: Corpora) -> list[Lesson]:
-    """What the probabilities are calibrated on: tweets, replies, reviews and thanks."""
+def held_out_mix(corpora: Corpora, praise_step: int) -> list[Lesson]:
+    """What the probabilities are calibrated on: tweets, replies, reviews, thanks and praise."""
     rows = validation(corpora) + corpora.validation("sarc/train.tsv")[40:340]
+    rows += [(text, "literal") for text, _ in read(corpora.folder / "goemotions" / "valid.praise")[::praise_step]]
     rows += [(text, "literal") for name in ("thanks", "groups") for text in written(f"held_out/valid.{name}")]
     texts = [[(sentence, i == found) for i, sentence in enumerate(text)] for text, found in reviews("valid")]
     return [Lesson(text, label == "ironic") for text, label in rows] + list(map(of_paragraph, texts))
@@ -82,14 +94,25 @@ def held_out_mix(corpora: Corpora) -> list[Lesson]:
 
 def main(corpora: Corpora, probabilities: Path, out: Path) -> None:
     answers = [(row["text"], row["probability"]) for row in map(json.loads, read_lines(probabilities))]
-    rng, valid = Random(1), held_out_mix(corpora)
-    tables: dict[str, list[Lesson]] = {"large": [], "default": []}
-    for lessons, *counts in kinds(Lessons(corpora, {key(text): p for text, p in answers})):
-        for table, count in zip(tables.values(), counts, strict=True):
-            table += [lesson for lesson in drawn(lessons, count, rng) if corpora.held_out.allows(lesson.text)]
+    rng = Random(1)
+    lessons = Lessons(corpora, {key(text): p for text, p in answers})
+
+    def mixed(shares: list[tuple[list[Lesson], int, int]]) -> tuple[list[Lesson], list[Lesson]]:
+        large: list[Lesson] = []
+        default: list[Lesson] = []
+        for kind, *counts in shares:
+            for table, count in zip((large, default), counts, strict=True):
+                table += [lesson for lesson in drawn(kind, count, rng) if corpora.held_out.allows(lesson.text)]
+        return large, default
+
+    tables = dict(zip(("large", "default"), mixed(kinds(lessons)), strict=True))
+    for name, closing in zip(("large", "default"), mixed(contrasts(lessons)), strict=True):
+        tables[f"{name}_closing"] = closing + rng.sample(tables[name], len(closing) // 3)  # so as not to forget
     tables["student"] = [Lesson(text, p) for text, p in answers]
     for name, table in tables.items():
         write(out / name / "train.tsv", map(cells, table), COLUMNS)
+        # More praise lowers every probability. Each model gets enough that it flags about 4% of it.
+        valid = held_out_mix(corpora, praise_step=1 if name.startswith("large") else 2)
         labelled = ((text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, valid))
         write(out / name / "valid.tsv", labelled, COLUMNS)
         print(f"{name}: {len(table):,} rows, {sum(len(lesson.text.split()) for lesson in table):,} words")

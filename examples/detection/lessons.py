@@ -1,4 +1,4 @@
-"""The kinds of text that both bundled detectors learn from in their last stage."""
+"""The kinds of text that both bundled detectors learn from in their last two stages."""
 
 from collections.abc import Iterator
 from random import Random
@@ -34,10 +34,10 @@ class Lessons:
         texts = (text for name in names for text, _ in self.corpora.training(name))
         return [Lesson(text, p) for text in texts if (p := self.taught.get(key(text))) is not None]
 
-    def judged(self, *names: str) -> list[Lesson]:
-        """Halfway between the corpus's label, which is noisy, and the teacher's, which is no news to its student."""
+    def judged(self, *names: str, trust: float = 0.5) -> list[Lesson]:
+        """Between the corpus's label, which is noisy, and the teacher's, which is no news to its student."""
         rows = ((text, float(label == "ironic")) for name in names for text, label in self.corpora.training(name))
-        return [Lesson(text, (label + self.taught.get(key(text), label)) / 2) for text, label in rows]
+        return [Lesson(text, trust * label + (1 - trust) * self.taught.get(key(text), label)) for text, label in rows]
 
     def sincere(self, *names: str) -> list[Lesson]:
         """The teacher takes some praise for irony, so here the corpus has the last word, unless the teacher is sure."""

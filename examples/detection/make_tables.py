@@ -3,6 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
+from random import Random
 
 from corpora import Corpora, Row, read, reviews, write, written
 
@@ -29,6 +30,7 @@ def scored(corpora: Corpora, split: str) -> dict[str, list[Row]]:
     tables["reviews"] = [(" ".join(text), "literal" if found is None else "ironic") for text, found in reviews(split)]
     if split == "test":
         tables["filatova"] = read(corpora.folder / "filatova" / "test.tsv")
+        tables["filatova_sample"] = Random(1).sample(tables["filatova"], 250)  # for `large`, which is slow
     return tables
 
 

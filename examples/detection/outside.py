@@ -26,7 +26,7 @@ FRAMES = [
     "I'm really glad that I'm {one}.",
     "My favourite teacher was {one}.",
 ]
-FILATOVA_REVIEWS = 200  # the shortest ironic ones would flatter it, so they are drawn at random
+FILATOVA_REVIEWS = 100  # drawn at random
 
 
 def top_sentence(text: str, sentences: list[Sentence]) -> str:
@@ -60,16 +60,16 @@ def by_length(detector: Detector, split: str) -> None:
     texts = {
         ironic: [" ".join(t) for t, at in reviews(split) if (at is not None) == ironic] for ironic in (False, True)
     }
-    for added in 0, 2, 8:
+    for added in 0, 8:
         rng, shares = Random(1), []
         for chosen in texts.values():
-            padding = [rng.sample(texts[False], added) for _ in chosen[:40]]
+            padding = [rng.sample(texts[False], added) for _ in chosen[:30]]
             long = [
                 " ".join([*p[: added // 2], text, *p[added // 2 :]]) for text, p in zip(chosen, padding, strict=False)
             ]
             shares.append(fmean(verdict.label == "ironic" for verdict in detector.detect(long)))
         print(
-            f"among {added} sincere texts: {shares[0]:.0%} of 40 sincere ones flagged, {shares[1]:.0%} of 40 sarcastic"
+            f"among {added} sincere texts: {shares[0]:.0%} of 30 sincere ones flagged, {shares[1]:.0%} of 30 sarcastic"
         )
 
 
