@@ -34,14 +34,14 @@ def max_by_sentence(states: Tensor, sentences: Tensor) -> Tensor:
 
 
 def mean_odds(logits: Tensor, counts: Tensor) -> Tensor:
-    """Each text's two logits, from the mean of its passages' odds.
+    """Each text's two logits, from the root mean square of its passages' odds.
 
     With the highest odds, a text would look guiltier for being long. With the mean of the logits, a page of harmless
     text would hide one sentence. Here a sure passage still decides, and more doubtful ones add up to nothing.
     """
     text = torch.repeat_interleave(counts)
-    log_odds = logits[:, 1] - logits[:, 0]
+    log_odds = 2 * (logits[:, 1] - logits[:, 0])  # of the squares
     highest = log_odds.new_zeros(len(counts)).scatter_reduce(0, text, log_odds.detach(), "amax", include_self=False)
     sums = torch.zeros_like(highest).index_add(0, text, (log_odds - highest[text]).exp())
-    joined = highest + (sums / counts).log()
+    joined = (highest + (sums / counts).log()) / 2
     return torch.stack([-joined / 2, joined / 2], dim=1)
