@@ -142,8 +142,8 @@ def test_a_detector_can_only_hold_lines_back(bundled, threshold, changes):
 
 def test_good_news_and_facts_are_not_reversed(bundled):
     kept = {"My sister won the lottery.": "won", "Copper conducts heat.": "conducts", "We passed the audit.": "passed"}
-    assert {result.reason for result in bundled.explain(kept)} == {"no good rewrite"}
-    for word, forced in zip(kept.values(), bundled.rewrite(kept, force=True), strict=True):
+    assert {result.reason for result in bundled.explain(list(kept))} == {"no good rewrite"}
+    for word, forced in zip(kept.values(), bundled.rewrite(list(kept), force=True), strict=True):
         assert word in forced
 
 

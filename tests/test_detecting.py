@@ -6,7 +6,7 @@ import json
 import opinions
 import pytest
 import torch
-from commands import ENV, assert_refused, irony
+from commands import ENV, ROOT, assert_refused, irony
 from sklearn import metrics
 
 from fairseq_irony import Detector, InputError, Rewriter, pretrained
@@ -26,13 +26,10 @@ def test_it_tells_irony_from_praise_and_complaint(detector):
 
 
 def test_thanks_and_kind_words_on_groups_are_sincere(detector):
-    kind = [
-        "I love being gay.",
-        "Thank you so much!",
-        "thanks a lot @sam, you made my day",
-        "Nigerians are so welcoming.",
-    ]
-    assert max(detector.probability(kind)) < 0.3
+    assert max(detector.probability(["I love being gay.", "Thank you so much!", "Nigerians are so welcoming."])) < 0.3
+    for name in "thanks", "groups":
+        lines = (ROOT / f"examples/detection/written/held_out/valid.{name}").read_text("utf-8").splitlines()[1:]
+        assert [verdict.label for verdict in detector.detect(lines)].count("ironic") <= 0.05 * len(lines)
 
 
 def test_a_sentence_is_judged_with_its_neighbours(detector):

@@ -162,7 +162,7 @@ def test_sincere_and_foreign_text_is_left_alone(bundled):
         "Ich hasse es, wenn der Zug ausfällt.",
     ]
     assert bundled.rewrite(foreign, force=True) == foreign
-    assert bundled.rewrite(["i hate skunks"]) == ["gotta love skunks"]
+    assert bundled.explain(["i hate skunks"], force=True)[0].reason is None  # short English is not taken for foreign
 
 
 def test_the_command_takes_a_detector(bundled):

@@ -45,6 +45,6 @@ train default 2100 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers
 train large_closing 100 32 0.0001 --finetune-from-model "$run/large/checkpoint_last.pt" --no-backbone-dropout --frozen-layers 14
 train default_closing 290 96 0.00005 --finetune-from-model "$run/default/checkpoint_last.pt" --no-backbone-dropout --frozen-layers 0
 
-# Each is the mean of two checkpoints, which keeps more of what it knew of tweets and debate.
-fairseq-irony export "$run/teacher.pt" "$run/large_closing/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
+fairseq-irony export "$run/large_closing/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
+# The mean of its last two stages keeps more of what the default knew of debate.
 fairseq-irony export "$run"/default{,_closing}/checkpoint_last.pt --out "$run/default.pt" --int8 --calibrate "$tables/default/valid.tsv"
