@@ -30,6 +30,19 @@ def _autocast(weight: Tensor, wanted: bool) -> torch.autocast:
     return torch.autocast("cuda" if weight.is_cuda else "cpu", torch.bfloat16, enabled=wanted and is_fast)
 
 
+def _use_fast_layers(network: Any) -> None:
+    """The same functions, in the forms that a CPU trains fastest on short lines."""
+    from transformers import PreTrainedModel
+    from transformers.activations import NewGELUActivation
+
+    for parent in list(network.modules()):
+        if isinstance(parent, PreTrainedModel):  # the encoder and the decoder may each have their own config
+            parent.set_attn_implementation("eager")  # the fused one's backward pass is very slow in bfloat16
+        for name, child in parent.named_children():
+            if isinstance(child, NewGELUActivation):  # eight operations, where torch has one
+                setattr(parent, name, torch.nn.GELU(approximate="tanh"))
+
+
 class BackboneEncoder(RowEncoder):
     def __init__(self, network: Any, vocabulary: Vocabulary, may_round: bool) -> None:
         super().__init__(vocabulary)
@@ -55,6 +68,7 @@ class BackboneDecoder(SymbolDecoder):
         tokens = range(network.get_output_embeddings().out_features)
         symbols = [vocabulary.eos() if token == end else token + FIRST for token in tokens]
         super().__init__(vocabulary, symbols, FIRST + len(tokens))
+        _use_fast_layers(network)
         self.network, self.lead, self.may_round = network, list(lead), may_round
         masks = [0.0 if token in writable or token == end else MASKED for token in tokens]
         self.register_buffer("unwritable", torch.tensor(masks), persistent=False)

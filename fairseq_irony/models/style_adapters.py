@@ -33,11 +33,19 @@ class FrozenLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         if not torch.is_autocast_enabled(input.device.type):
-            return super().forward(input)
+            return self._in_full_precision(input)
         if self._rounded is None or self._rounded.device != input.device:
             with torch.inference_mode(False):  # or a copy made in a search could not be trained through
                 self._rounded = self.weight.detach().bfloat16()
         return linear(input, self._rounded, self.bias)
+
+    def _in_full_precision(self, input: Tensor) -> Tensor:
+        """oneDNN's product has no gradient, but on an AMD processor it is twice as fast as torch's default."""
+        may_use_onednn = input.is_cpu and input.dtype == torch.float32 and torch.backends.mkldnn.is_available()
+        if torch.is_grad_enabled() or not may_use_onednn:
+            return super().forward(input)
+        output: Tensor = torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+        return output
 
 
 class StyledLinear(FrozenLinear):
@@ -51,7 +59,11 @@ class StyledLinear(FrozenLinear):
 
     def forward(self, input: Tensor) -> Tensor:
         style = _style.get()
-        return super().forward(input) + linear(linear(input, self.adapter_down[style]), self.adapter_up[style])
+        rows = input.reshape(-1, self.in_features)
+        if torch.is_autocast_enabled(input.device.type):
+            rows = rows.bfloat16()  # once, for both products
+        output, low_rank = super().forward(rows), linear(rows, self.adapter_down[style])
+        return output.addmm_(low_rank, self.adapter_up[style].t().to(output.dtype)).view(*input.shape[:-1], -1)
 
 
 def add_style_adapters(network: nn.Module, rank: int, output_layer: nn.Module) -> None:
