@@ -17,8 +17,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from fairseq.criterions import FairseqCriterion, register_criterion
@@ -38,6 +39,14 @@ from fairseq_irony.text.words import BLANK, PLACEHOLDERS
 
 LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep", "fill_in", "refill", "rehearse")
 Examples = list[tuple[Words, Words]]  # input, and the sentence to write
+
+
+class Loss(NamedTuple):
+    """Summed over some examples."""
+
+    trained: Tensor  # with label smoothing
+    logged: Tensor  # without
+    tokens: int
 
 
 @dataclass
@@ -85,21 +94,16 @@ class DenoiseBacktranslate(FairseqCriterion):
         log: dict[str, Any] = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0}
         total = 0 * model.trained_weight.sum()  # a batch may have no example, and still needs a gradient
         batch = len(sample["seeds"])
+        # A weight below 1 is met by that share of the batch, which saves the time of the rest.
+        counts = {name: math.ceil(batch * min(w, 1)) if model.training else batch for name, w in self.weights.items()}
         for style in (0, 1):
-            for name, weight in self.weights.items():
-                # A weight below 1 is met by that share of the batch, which saves the time of the rest.
-                count = math.ceil(batch * min(weight, 1)) if model.training else batch
-                examples = self._examples(name, model, sample, style, count)
-                examples = [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
-                if not examples:
-                    continue
-                learn = self._rehearse if name == "rehearse" else self._loss
-                loss, nll, tokens = learn(model, examples, style if name == "denoise" else 1 - style, style)
+            examples = {name: self._short(self._examples(name, model, sample, style, n)) for name, n in counts.items()}
+            for name, (loss, nll, tokens) in self._losses(model, examples, style).items():
                 # A model can lower its back-translation loss by copying, so that one picks no checkpoint.
                 if model.training or name != "backtranslate":
-                    total = total + weight * batch / count * loss
+                    total = total + self.weights[name] * batch / counts[name] * loss
                 log[f"{name}_loss"] += nll
-                log[f"{name}_count"] += len(examples)
+                log[f"{name}_count"] += len(examples[name])
                 log["ntokens"] += tokens
         return total, 2 * batch, log | {"loss": total.detach(), "nsentences": 2 * batch, "sample_size": 2 * batch}
 
@@ -131,21 +135,36 @@ class DenoiseBacktranslate(FairseqCriterion):
     def backtranslates(self, model: DualModel) -> bool:
         return model.updates >= self.cfg.backtranslate_after
 
-    def _loss(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, Tensor, int]:
-        """The label-smoothed loss, the plain negative log-likelihood, and the number of target tokens."""
+    def _short(self, examples: Examples) -> Examples:
+        return [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
+
+    def _losses(self, model: DualModel, examples: dict[str, Examples], target: int) -> dict[str, Loss]:
+        """Of each name that has examples. Those with the same encoder share a pass, since a small pass is slow."""
+        across = {name: its for name, its in examples.items() if its}
+        losses = {}
+        if noised := across.pop("denoise", None):
+            losses |= self._in_one_pass(model, {"denoise": noised}, target, target)
+        if rehearsed := across.pop("rehearse", None):
+            losses["rehearse"] = self._rehearse(model, rehearsed, 1 - target, target)
+        return losses | self._in_one_pass(model, across, 1 - target, target) if across else losses
+
+    def _in_one_pass(self, model: DualModel, groups: dict[str, Examples], source: int, target: int) -> dict[str, Loss]:
+        examples = list(chain.from_iterable(groups.values()))
         targets = model.targets(examples)
         logits = model.teacher_force(model.encode(model.net_input([x for x, _ in examples], source, target)), targets)
         lprobs = logits.float().log_softmax(dim=-1)  # (M, V)
-        nll = -model.pick(lprobs, targets).sum()
-        loss = nll
+        smoothed = nll = -model.pick(lprobs, targets)  # (M,)
         if smoothing := self.cfg.label_smoothing:
             legal = (logits > MASKED / 2).to(lprobs)
-            spread = legal.div_(legal.sum(dim=-1, keepdim=True))
-            loss = (1 - smoothing) * nll - smoothing * lprobs.flatten().dot(spread.flatten())
-        return loss, nll.detach(), len(lprobs)
+            smoothed = (1 - smoothing) * nll - smoothing * (lprobs * legal).sum(dim=-1) / legal.sum(dim=-1)
 
-    def _rehearse(self, model: DualModel, examples: Examples, source: int, target: int) -> tuple[Tensor, Tensor, int]:
-        """As `_loss`, for the divergence from the starting model along that model's own rewrites."""
+        rows = targets.split([len(its) for its in groups.values()])
+        tokens = [int(its.ne(model.vocabulary.pad()).sum()) for its in rows]
+        parts = zip(groups, smoothed.split(tokens), nll.detach().split(tokens), strict=True)
+        return {name: Loss(loss.sum(), plain.sum(), len(loss)) for name, loss, plain in parts}
+
+    def _rehearse(self, model: DualModel, examples: Examples, source: int, target: int) -> Loss:
+        """The divergence from the starting model along that model's own rewrites."""
         if not self.task.cfg.start_from:
             raise InputError("--rehearse-weight needs a starting model: give --finetune-from-model")
         start = self._start(self.task.cfg.start_from, self.task, model)
@@ -156,7 +175,7 @@ class DenoiseBacktranslate(FairseqCriterion):
             before = start.teacher_force(encoder_out, tokens).float().log_softmax(dim=-1)
         lprobs = model.teacher_force(model.encode(net_input), tokens).float().log_softmax(dim=-1)
         loss = divergence(before, lprobs).sum()
-        return loss, loss.detach(), len(lprobs)
+        return Loss(loss, loss.detach(), len(lprobs))
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
