@@ -55,5 +55,5 @@ def distill(
     else:
         if lines:
             raise InputError("--lines is for a rewriter: a classifier labels all of the text")
-        lessons = student.Plan(arch or "rcnn_roberta", backbone, minutes, user)
+        lessons = student.StudentPlan(arch or "rcnn_roberta", backbone, minutes, user)
         print(student.distill(teacher, teacher_backbone, student.read_unlabelled(text, column), out, lessons))

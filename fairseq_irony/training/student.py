@@ -22,7 +22,9 @@ _FEWEST = 20  # texts to learn from
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudentPlan:
+    """What the user asked of `distill`, for a classifier."""
+
     arch: str
     backbone: str | None
     minutes: float
@@ -62,7 +64,7 @@ def read_unlabelled(path: Path, column: str | None) -> list[str]:
     return kept
 
 
-def distill(teacher_name: str, teacher_backbone: Path | None, texts: list[str], out: Path, plan: Plan) -> Path:
+def distill(teacher_name: str, teacher_backbone: Path | None, texts: list[str], out: Path, plan: StudentPlan) -> Path:
     """It trains until validation stops improving or the time is spent. A second call resumes."""
     run = RunFolder(out, "distill")
     with run.claimed():
