@@ -68,10 +68,16 @@ def test_the_scorers_equal_their_models_on_each_text_alone(models):
     texts = ["i hate queues", "we just love delays at home today.", "gifts"]
     cpu = torch.device("cpu")
     encoder, language = SentenceEncoder(str(models[0]), cpu), LanguageModel(str(models[1]), cpu)
-    for text, vector, (nats, count) in zip(texts, encoder(texts), language(texts), strict=True):
+    for text, vector in zip(texts, encoder(texts), strict=True):
         ids = torch.tensor([encoder.tokenizer.encode(f" {text}").ids])
         assert torch.cosine_similarity(encoder.model(ids)[0].mean(dim=1), vector).item() == pytest.approx(1, abs=1e-5)
-        assert (nats / count).item() == pytest.approx(language.model(ids[:, :-1], labels=ids[:, :-1]).loss.item(), 1e-4)
+    printed = ["I hate queues.", "We just love delays at home today.", "Gifts."]
+    for text, (tokens, nats) in zip(printed, language(texts), strict=True):
+        ids = torch.tensor([language.tokenizer.encode(text).ids[:-1]])
+        assert tokens == ids[0, 1:].tolist()
+        assert sum(nats) / len(nats) == pytest.approx(language.model(ids, labels=ids).loss.item(), 1e-4)
+    [(tokens, nats)] = language(["gifts " * 400])  # in several windows
+    assert len(tokens) == len(nats) > 400
 
 
 def test_each_sentiment_classifier_reads_its_own_style():

@@ -14,6 +14,7 @@ from fairseq_irony.evaluation.baselines import typical_words
 from fairseq_irony.evaluation.cases import Cases
 from fairseq_irony.evaluation.compare import compare
 from fairseq_irony.evaluation.edit_score import bag_for, edit_score, english_bag
+from fairseq_irony.evaluation.fluency import MARGIN, Surprisal, strain
 from fairseq_irony.evaluation.measures import Judges, Measures, Shared
 from fairseq_irony.evaluation.metrics import g2, h2
 
@@ -149,19 +150,26 @@ def test_the_appended_words_are_those_that_people_bring_in():
 
 def test_j_is_the_mean_of_a_product_for_each_line():
     vectors = {"a b": [1, 0], "yes b": [0.6, 0.8], "yes b b": [0.8, 0.6], "no b": [1, 0], "": [1, 0]}
-    nats = {"a b": [20, 2], "yes b": [27, 2], "yes b b": [39, 3], "no b": [2, 2], "": [0, 1]}
+    nats = {"a b": [10, 10], "yes b": [16, 10], "yes b b": [16, 10, 5], "no b": [1, 1], "": []}
     judges = Judges(
         in_style=lambda texts, _: ["no" not in text for text in texts],
         sentiment=lambda texts, styles: [
             0.3 if "yes" in t else -0.2 if s == "literal" else -0.1 for t, s in zip(texts, styles, strict=True)
         ],
         vectors=lambda texts: np.array([vectors[text] for text in texts]),
-        surprisal=lambda texts: np.array([nats[text] for text in texts]),
+        surprisal=lambda texts: [Surprisal(list(map(hash, text.split())), nats[text]) for text in texts],
     )
     measures = Measures(Shared(Cases(["a b"] * 4, ["ironic"] * 4, []), judges), ["yes b", "yes b b", "no b", ""])
     wanted = {"j": 15, "style": 50, "similarity": 60, "fluency": 50, "senti_acc": 25, "senti_delta": 2.1 / 4}
     scores = compare({"ours": measures}, list(wanted))["ours"]
     assert {name: score.value for name, score in scores.items()} == pytest.approx(wanted)
+
+
+def test_a_hole_strains_a_line_though_it_makes_it_likelier():
+    source = Surprisal([1, 2, 3, 4], [5, 12, 1, 1])
+    holed, replaced = Surprisal([1, 3, 4], [5, 12, 1]), Surprisal([1, 9, 3, 4], [5, 14, 1, 1])
+    assert sum(holed.nats) < sum(source.nats) < sum(replaced.nats)
+    assert strain(source, source) == 0 < strain(source, replaced) < MARGIN < strain(source, holed)
 
 
 def test_intervals_have_the_binomial_width_and_the_test_is_paired():

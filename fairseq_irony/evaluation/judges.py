@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ import numpy as np
 from tqdm import tqdm
 
 from fairseq_irony import pretrained
+from fairseq_irony.evaluation.fluency import Surprisal
 from fairseq_irony.evaluation.measures import Array, Judges, Texts
 
 SIMILARITY_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-LANGUAGE_MODEL = "distilbert/distilgpt2"
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M"
 _AT_ONCE = 512  # texts, between two steps of the progress bar
 
 
@@ -80,8 +82,8 @@ class _Panel:
     def vectors(self, texts: Texts) -> Array:
         return np.array(self._encoder(texts), dtype=np.float64)
 
-    def surprisal(self, texts: Texts) -> Array:
-        return np.array(self._language_model(texts), dtype=np.float64)
+    def surprisal(self, texts: Texts) -> list[Surprisal]:
+        return self._language_model(texts)
 
     # The imports are local, so that the metrics that need no model need no torch.
 
@@ -119,7 +121,7 @@ class _Panel:
         from fairseq_irony.models.scorers import LanguageModel
 
         model = LanguageModel(self.models.language, device)
-        return _Remembered(lambda texts: model(texts).numpy(), self.models.language)
+        return _Remembered(lambda texts: starmap(Surprisal, model(texts)), self.models.language)
 
 
 def _hashed(*paths: Path) -> str:

@@ -11,15 +11,12 @@ from numpy.typing import NDArray
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from fairseq_irony.evaluation import edit_score, failures
+from fairseq_irony.evaluation import edit_score, failures, fluency
 from fairseq_irony.evaluation.cases import Cases
 from fairseq_irony.text.settings import IRONY
 
 Array = NDArray[np.float64]
 Texts = Sequence[str]
-
-# Real irony has a high perplexity, so a rewrite is held to that of its own source, with this many nats to spare.
-FLUENCY_MARGIN = 8.0
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Judges:
     in_style: Callable[[Texts, Texts], Sequence[bool]]  # of texts and styles: whether each text is in its style
     sentiment: Callable[[Texts, Texts], Sequence[float]]  # likewise: P(positive) minus that style's threshold
     vectors: Callable[[Texts], Array]  # (N, C), of unit length
-    surprisal: Callable[[Texts], Array]  # (N, 2): nats and tokens
+    surprisal: Callable[[Texts], Sequence[fluency.Surprisal]]
 
 
 class Shared:
@@ -100,8 +97,8 @@ class Measures:
 
     @cached_property
     def fluency(self) -> Any:
-        before, after = self.judges.surprisal(self.cases.sources), self.judges.surprisal(self.outputs)
-        return self._filled & (after[:, 0] <= before[:, 0] / before[:, 1] * after[:, 1] + FLUENCY_MARGIN)
+        lines = zip(self.judges.surprisal(self.cases.sources), self.judges.surprisal(self.outputs), strict=True)
+        return self._filled & np.array([fluency.strain(*line) <= fluency.MARGIN for line in lines])
 
     @cached_property
     def j(self) -> Any:

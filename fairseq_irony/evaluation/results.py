@@ -6,9 +6,10 @@ from typing import Any
 
 import sacrebleu
 
+from fairseq_irony.evaluation import fluency
 from fairseq_irony.evaluation.baselines import baselines
 from fairseq_irony.evaluation.compare import RESAMPLES, SEED, Score, compare
-from fairseq_irony.evaluation.measures import FLUENCY_MARGIN, Measures, Shared
+from fairseq_irony.evaluation.measures import Measures, Shared
 from fairseq_irony.evaluation.metrics import METRICS, measures_of
 from fairseq_irony.io.aligned import aligned_table
 from fairseq_irony.version import __version__
@@ -68,7 +69,7 @@ def evaluate(
     parts |= {f"append.{style}": words.replace(" ", "+") for style, words in appended.items()}
     parts |= models
     if "fluency" in used:
-        parts["margin"] = f"{FLUENCY_MARGIN:g}"
+        parts["margin"] = f"{fluency.MARGIN:g}"
     if "edit" in used:
         parts["words"] = shared.bag.__name__.removesuffix("_bag")
     if {"bleu", "self_bleu", "chrf"}.intersection(used):

@@ -1,21 +1,36 @@
 """Pretrained models that judge any text: how alike two are, and how likely one is."""
 
+import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
 from fairseq_irony.data.batching import map_windows
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
+from fairseq_irony.models.adapters import replace_linears
 from fairseq_irony.models.classifier import join_windows, length_mask
+from fairseq_irony.models.style_adapters import FrozenLinear
 from fairseq_irony.text.english import detokenised
 from fairseq_irony.text.view import view
 
 _WINDOW = 250  # tokens
+_CAPITAL = re.compile(r"^\w|(?<=[.!?] )\w|\bi\b")  # the start of a sentence, or the pronoun
+
+
+def _plain(text: str) -> str:
+    """Letter case and tokenising must earn no system a point."""
+    return detokenised("".join(view(text)))
+
+
+def _as_printed(text: str) -> str:
+    """With the capitals that a language model expects, and a full stop, which is unlikely where a line breaks off."""
+    capitalised = _CAPITAL.sub(lambda letter: letter[0].upper(), _plain(text))
+    return capitalised if capitalised.endswith((".", "!", "?")) else f"{capitalised}."
 
 
 class _Scorer:
@@ -26,9 +41,8 @@ class _Scorer:
         self.device = device
 
     def _windows(self, texts: Sequence[str], opening: list[int], closing: list[int]) -> tuple[list[list[int]], Tensor]:
-        """All texts' windows, and how many each has. Letter case and tokenising must earn no system a point."""
-        plain = [" " + detokenised("".join(view(text))) for text in texts]
-        encoded = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(plain, add_special_tokens=False))
+        """All texts' windows, and how many each has."""
+        encoded = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False))
         cut = [[opening + ids[i : i + _WINDOW] + closing for i in range(0, len(ids) or 1, _WINDOW)] for ids in encoded]
         return list(chain.from_iterable(cut)), torch.tensor([len(windows) for windows in cut])
 
@@ -40,7 +54,9 @@ class SentenceEncoder(_Scorer):
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors, (len(texts), C): the mean of each text's token states."""
-        windows, counts = self._windows(texts, *backbone.special_tokens(self.tokenizer))
+        windows, counts = self._windows(
+            [f" {_plain(text)}" for text in texts], *backbone.special_tokens(self.tokenizer)
+        )
         return torch.nn.functional.normalize(join_windows(map_windows(self._pool, windows, self.device), counts))
 
     def _pool(self, src_tokens: Tensor, src_lengths: Tensor) -> Tensor:
@@ -56,6 +72,7 @@ class LanguageModel(_Scorer):
             raise InputError(
                 f"{name}: an encoder, which sees the words it is to predict; --language-model must be causal"
             )
+        replace_linears(self.model, FrozenLinear)  # for its faster product
 
     @torch.no_grad()
     def _reads_ahead(self) -> bool:
@@ -66,13 +83,22 @@ class LanguageModel(_Scorer):
         return not torch.allclose(first, second, rtol=1e-5, atol=1e-5)
 
     @torch.no_grad()
-    def __call__(self, texts: Sequence[str]) -> Tensor:
-        """(len(texts), 2): each text's negative log-likelihood in nats, and its number of tokens."""
-        windows, counts = self._windows(texts, [self.model.config.bos_token_id or 0], [])
-        return join_windows(map_windows(self._surprisal, windows, self.device), counts) * counts.unsqueeze(1)
+    def __call__(self, texts: Sequence[str]) -> list[tuple[list[int], list[float]]]:
+        """Each text's tokens, and the negative log-probability of each in nats."""
+        windows, counts = self._windows(list(map(_as_printed, texts)), [self.model.config.bos_token_id or 0], [])
+        rows = zip(windows, map_windows(self._surprisal, windows, self.device).tolist(), strict=True)
+        scored = []
+        for count in counts.tolist():
+            tokens: list[int] = []
+            nats: list[float] = []
+            for (_, *window), padded in islice(rows, count):
+                tokens += window
+                nats += padded[: len(window)]
+            scored.append((tokens, nats))
+        return scored
 
-    def _surprisal(self, src_tokens: Tensor, src_lengths: Tensor) -> Tensor:
-        # It reads left to right, so the padding comes after all that counts.
+    def _surprisal(self, src_tokens: Tensor, _: Tensor) -> Tensor:
+        """(B, _WINDOW). It reads left to right, so the padding comes after all that counts."""
         logits = self.model(input_ids=src_tokens[:, :-1], use_cache=False).logits
         nats = cross_entropy(logits.flatten(0, 1), src_tokens[:, 1:].flatten(), reduction="none").view(len(logits), -1)
-        return torch.stack([(nats * length_mask(nats, src_lengths - 1)).sum(dim=1), src_lengths - 1], dim=1)
+        return pad(nats, (0, _WINDOW - nats.size(1)))
