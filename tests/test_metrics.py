@@ -17,6 +17,7 @@ from fairseq_irony.evaluation.edit_score import bag_for, edit_score, english_bag
 from fairseq_irony.evaluation.fluency import MARGIN, Surprisal, strain
 from fairseq_irony.evaluation.measures import Judges, Measures, Shared
 from fairseq_irony.evaluation.metrics import g2, h2
+from fairseq_irony.evaluation.word_swap import learn_swaps, word_swap
 
 # Sentiment accuracy, BLEU, G2 and H2 in tables 2 and 6 of Zhu et al.
 PUBLISHED = [
@@ -90,7 +91,7 @@ def evaluate(files, *options, **keywords):
 
 def test_bleu_and_chrf_equal_sacrebleus_command(files):
     systems = json.loads(evaluate(files, "--metrics", "bleu,chrf,self_bleu", "--json").stdout)["systems"]
-    assert list(systems) == ["good", "poor", "(copy)", "(append)"]
+    assert list(systems) == ["good", "poor", "(copy)", "(append)", "(word swap)"]
     for name in "good", "poor":
         theirs = run(
             "sacrebleu", files / "ref0", files / "ref1", "-i", files / name, "-m", "bleu", "chrf", "-b", "-w", 4
@@ -198,3 +199,26 @@ def test_a_blank_is_no_reference(blank):
     assert padded["bleu"] == pytest.approx(100 * np.exp(1 - 15 / 8))  # all matches, in 8 words of 15
     assert padded["chrf"] == pytest.approx(scores(2, [first])["chrf"])
     assert scores(3, [[*first, blank], [blank] * 3]) == pytest.approx(scores(2, [first]))
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "expected"),
+    [
+        ("I don’t like queues", "ironic", "i like queues"),
+        ("I hate queues", "ironic", "i love queues"),
+        ("I love queues", "literal", "i hate queues"),
+        ("Zebras graze", "literal", "zebras graze"),
+    ],
+)
+def test_the_word_swap_drops_a_negation_or_swaps_one_word(text, to, expected):
+    assert word_swap(text, to) == expected
+
+
+def test_a_swap_is_learned_only_where_it_was_twice_the_only_change():
+    pairs = [
+        ("bad tea", "fine tea"),
+        ("bad day", "fine day"),
+        ("bad luck", "what luck we have"),
+        ("cold tea", "hot tea"),
+    ]
+    assert learn_swaps(pairs) == {"bad": (2 / 8, "fine")}

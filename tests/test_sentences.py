@@ -14,7 +14,7 @@ from opinions import TEST, TRAIN, train
 from fairseq_irony import Detector, InputError
 from fairseq_irony.classifying.targets import class_targets, labelled_sentences
 from fairseq_irony.io.labelled import Example
-from fairseq_irony.models.by_sentence import mean_odds, sentence_views
+from fairseq_irony.models.by_sentence import rms_odds, sentence_views
 from fairseq_irony.text.view import view
 from fairseq_irony.text.windows import sentence_spans
 
@@ -131,7 +131,7 @@ def test_bad_sentence_labels_are_refused_with_their_line(cell):
 
 def test_one_sure_passage_decides_and_many_doubtful_ones_do_not():
     log_odds = torch.tensor([6.0, *[-5.0] * 19, *[-0.5] * 200])
-    joined = mean_odds(torch.stack([torch.zeros_like(log_odds), log_odds], dim=1), torch.tensor([20, 200]))
+    joined = rms_odds(torch.stack([torch.zeros_like(log_odds), log_odds], dim=1), torch.tensor([20, 200]))
     sure, doubtful = joined.softmax(dim=1)[:, 1].tolist()
     assert sure > 0.9
     assert doubtful == pytest.approx(torch.tensor(-0.5).sigmoid().item())

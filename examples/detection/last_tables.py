@@ -1,4 +1,4 @@
-"""The tables of the bundled detectors' last two stages: last_tables.py CORPORA PROBABILITIES OUT
+"""The tables of the bundled detectors' last stages: last_tables.py CORPORA PROBABILITIES OUT
 
 PROBABILITIES is what `detect --json` wrote with the teacher.
 """
@@ -18,10 +18,11 @@ from fairseq_irony.corpus.copies import key
 from fairseq_irony.io.lines import read_lines
 
 COLUMNS = "text", "label", "sentences"
+_MOST_OF_A_KIND = 15_000  # of the texts that `large` labels
 
 
 def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
-    """Each kind of text, with how many rows of it `large` sees, and how many the default. Rows may repeat."""
+    """Each kind of text, with how many rows of it `large` sees, and how many the default sees beside its answers."""
     paragraphs = lessons.paragraphs("reviews", "tickets")
     dry = lessons.paragraphs("dry_*")
     messages = lessons.paragraphs("messages", "sarcastic", "sincere")
@@ -32,41 +33,33 @@ def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
     sincere += written_text.lines("limits/near_[gkr]*.txt")  # on groups, on facts, and from reviews
     comments = lessons.teachers("goemotions/train.other", "goemotions/train.anger")
     return [
-        (lessons.judged(TWEETS[0]), 1_500, 10_000),
-        (lessons.judged(TWEETS[1]), 700, 6_000),
-        (lessons.judged("sarc/train.tsv"), 1_800, 22_000),
-        (lessons.judged(DEBATES[0]), 400, 7_500),
-        (lessons.judged(DEBATES[1]), 700, 11_000),
-        (lessons.judged(*REPLIES), 400, 4_000),
-        (lessons.judged(REPLIES[0]), 200, 1_500),
-        (tagged, 1_000, 35_000),
-        (lessons.teachers(*TICKETS), 100, 2_000),
-        (lessons.sincere("goemotions/train.praise"), 900, 7_000),
-        (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 300, 4_000),
-        (lessons.tokenised_reviews(), 700, 5_000),
-        (lessons.lines(sincere), 400, 9_000),
-        (lessons.both_labels("thanks"), 600, 2_400),
-        (lessons.both_labels("replies"), 500, 6_000),
-        (lessons.about_groups(), 900, 7_000),
-        (pairs, 300, 8_000),
-        (lessons.lines(written("rescues.literal")), 350, 4_000),
-        (paragraphs, 1_500, 11_000),
-        (dry, 1_200, 22_000),
-        (messages, 300, 7_000),
-        (list(islice(lessons.long_texts(paragraphs + dry), 5_000)), 250, 5_000),
-        (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 200, 4_000),
-        (list(islice(lessons.among_real_text(yelp + comments, tagged), 3_000)), 100, 3_000),
-    ]
-
-
-def contrasts(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
-    """As `kinds`, for a short closing stage: ironic tweets and sincere praise, which one threshold has to part."""
-    tagged = lessons.judged("cliche2014/train.ironic", "sign/train.literal-ironic.ironic")
-    return [
-        (lessons.sincere("goemotions/train.praise"), 1_300, 9_000),
-        (lessons.judged(TWEETS[0], trust=0.8), 800, 7_000),
-        (lessons.judged(TWEETS[1]), 100, 2_000),
-        ([lesson for lesson in tagged if 0.65 < lesson.ironic < 1], 200, 3_000),
+        (lessons.judged(TWEETS[0], trust=0.3), 6_000, 9_000),
+        (lessons.judged(TWEETS[1], trust=0.3), 3_000, 3_000),
+        (lessons.judged("sarc/train.tsv", trust=0.8), 18_000, 12_000),
+        (lessons.judged(DEBATES[0], trust=0.4), 5_000, 3_000),
+        (lessons.judged(DEBATES[1], trust=0.6), 8_000, 4_000),
+        (lessons.judged(*REPLIES, trust=0.4), 2_500, 2_000),
+        (lessons.judged(REPLIES[0], trust=0.4), 600, 1_000),
+        (tagged, 40_000, 0),  # the teacher's own answers, which hold `large` to what it knows
+        (lessons.teachers(*TICKETS), 2_000, 0),
+        (lessons.sincere("goemotions/train.praise"), 9_000, 7_000),
+        (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 2_000, 1_000),
+        (lessons.tokenised_reviews(), 2_500, 4_000),
+        (lessons.lines(sincere), 4_000, 6_000),
+        (lessons.both_labels("thanks"), 1_600, 1_600),
+        (lessons.both_labels("dry_thanks"), 1_400, 2_100),
+        (lessons.both_labels("replies"), 1_400, 1_400),
+        (lessons.about_groups(), 3_000, 6_000),
+        (pairs, 2_000, 4_000),
+        (lessons.dry_remarks(), 6_000, 10_000),
+        (lessons.lines(written("rescues.literal")), 1_000, 1_000),
+        (paragraphs, 2_500, 3_000),
+        (dry, 3_000, 4_000),
+        (messages, 1_500, 3_000),
+        (lessons.long_reviews(), 780, 520),
+        (list(islice(lessons.long_texts(paragraphs + dry), 3_000)), 900, 3_000),
+        (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 600, 2_000),
+        (list(islice(lessons.among_real_text(yelp + comments, tagged), 6_000)), 600, 2_000),
     ]
 
 
@@ -83,10 +76,10 @@ def cells(lesson: Lesson) -> tuple[str, str, str]:
     return lesson.text, f"{lesson.ironic:.3f}", json.dumps(spans) if len(spans) > 1 else ""
 
 
-def held_out_mix(corpora: Corpora, praise_step: int) -> list[Lesson]:
+def held_out_mix(corpora: Corpora) -> list[Lesson]:
     """What the probabilities are calibrated on: tweets, replies, reviews, thanks and praise."""
     rows = validation(corpora) + corpora.validation("sarc/train.tsv")[40:340]
-    rows += [(text, "literal") for text, _ in read(corpora.folder / "goemotions" / "valid.praise")[::praise_step]]
+    rows += [(text, "literal") for text, _ in read(corpora.folder / "goemotions" / "valid.praise")[::2]]
     rows += [(text, "literal") for name in ("thanks", "groups") for text in written(f"held_out/valid.{name}")]
     texts = [[(sentence, i == found) for i, sentence in enumerate(text)] for text, found in reviews("valid")]
     return [Lesson(text, label == "ironic") for text, label in rows] + list(map(of_paragraph, texts))
@@ -94,28 +87,28 @@ def held_out_mix(corpora: Corpora, praise_step: int) -> list[Lesson]:
 
 def main(corpora: Corpora, probabilities: Path, out: Path) -> None:
     answers = [(row["text"], row["probability"]) for row in map(json.loads, read_lines(probabilities))]
+    answers = [(text, p) for text, p in answers if corpora.held_out.allows(text)]
     rng = Random(1)
     lessons = Lessons(corpora, {key(text): p for text, p in answers})
 
-    def mixed(shares: list[tuple[list[Lesson], int, int]]) -> tuple[list[Lesson], list[Lesson]]:
-        large: list[Lesson] = []
-        default: list[Lesson] = []
-        for kind, *counts in shares:
-            for table, count in zip((large, default), counts, strict=True):
-                table += [lesson for lesson in drawn(kind, count, rng) if corpora.held_out.allows(lesson.text)]
-        return large, default
+    tables: dict[str, list[Lesson]] = {"student": [Lesson(text, p) for text, p in answers], "large": [], "default": []}
+    texts = [text for text, _ in answers]
+    for kind, *counts in kinds(lessons):
+        allowed = [lesson for lesson in kind if corpora.held_out.allows(lesson.text)]
+        texts += [lesson.text for lesson in drawn(allowed, min(len(allowed), _MOST_OF_A_KIND), rng)]
+        for name, count in zip(("large", "default"), counts, strict=True):
+            tables[name] += drawn(allowed, count, rng)
 
-    tables = dict(zip(("large", "default"), mixed(kinds(lessons)), strict=True))
-    for name, closing in zip(("large", "default"), mixed(contrasts(lessons)), strict=True):
-        tables[f"{name}_closing"] = closing + rng.sample(tables[name], len(closing) // 3)  # so as not to forget
-    tables["student"] = [Lesson(text, p) for text, p in answers]
+    valid = [(text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, held_out_mix(corpora))]
     for name, table in tables.items():
-        write(out / name / "train.tsv", map(cells, table), COLUMNS)
-        # More praise lowers every probability. Each model gets enough that it flags about 4% of it.
-        valid = held_out_mix(corpora, praise_step=1 if name.startswith("large") else 2)
-        labelled = ((text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, valid))
-        write(out / name / "valid.tsv", labelled, COLUMNS)
+        write(out / name / ("lessons.tsv" if name == "default" else "train.tsv"), map(cells, table), COLUMNS)
+        write(out / name / "valid.tsv", valid, COLUMNS)
         print(f"{name}: {len(table):,} rows, {sum(len(lesson.text.split()) for lesson in table):,} words")
+
+    # `large` labels these for the default, which validates on none of them.
+    validated = {key(text) for path in (out / "valid").iterdir() for text, _ in read(path)}
+    lines = (" ".join(text.split()) for text in dict.fromkeys(texts) if key(text) not in validated)
+    (out / "default" / "texts.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The kinds of text that both bundled detectors learn from in their last two stages."""
+"""The kinds of text that both bundled detectors learn from in their last stage."""
 
 from collections.abc import Iterator
 from random import Random
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import written_text
 from corpora import Corpora, written
-from public_text import restyle
+from public_text import restyle, sentences_of
 
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.text.windows import sentence_spans
@@ -59,6 +59,19 @@ class Lessons:
         literal, ironic = zip(*written_text.pairs("pairs/*.txt"), strict=True)
         return self.lines(list(literal)) + self.lines(list(ironic), ironic=True)
 
+    def dry_remarks(self) -> list[Lesson]:
+        """Plain complaints, and the same with irony that often has no praising word."""
+        pairs = [pair for name in ("work", "reviews", "life") for pair in written_text.witty(name)]
+        found = [Lesson(source, 0) for source, _ in pairs]
+        for source, rewrite in pairs:
+            sincere = set(map(key, sentences_of(source)))
+            found.append(of_paragraph([(text, key(text) not in sincere) for text in sentences_of(rewrite)]))
+        return found
+
+    def long_reviews(self) -> list[Lesson]:
+        reviews = (line.split(written_text.BREAK) for line in written("long.reviews"))
+        return [of_paragraph([(text.removeprefix("* "), text.startswith("* ")) for text in one]) for one in reviews]
+
     def about_groups(self) -> list[Lesson]:
         """Every frame with every subject, so that no subject tells anything."""
         subjects = written_text.lines("frames/groups.txt") + written_text.lines("frames/harmless.txt")
@@ -81,7 +94,7 @@ class Lessons:
         """Several paragraphs in a row, of which at most one is ironic."""
         sincere = [lesson for lesson in paragraphs if not lesson.ironic]
         while True:
-            chosen = [self.rng.choice(paragraphs), *self.rng.sample(sincere, self.rng.randint(1, 3))]
+            chosen = [self.rng.choice(paragraphs), *self.rng.sample(sincere, self.rng.randint(1, 6))]
             self.rng.shuffle(chosen)
             yield of_paragraph([sentence for lesson in chosen for sentence in lesson.sentences or []])
 

@@ -11,6 +11,7 @@ from public_text import Corpora
 from fairseq_irony import Rewriter
 from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.proposals import Proposer
+from fairseq_irony.decoding.texts import suited
 from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
 
@@ -27,12 +28,13 @@ SHARES = {
 }
 
 
-def proposals(rewriter: Rewriter, texts: list[str], to: str) -> list[list[tuple[str, float]]]:
+def proposals(rewriter: Rewriter, texts: list[str], to: str, count: int = COUNT) -> list[list[tuple[str, float]]]:
     """The model's own rewrites, with no decision before them and no referee after."""
     settings = rewriter.task.settings
-    finder = rewriter.task.build_finder(rewriter.model, generation_config(beam=COUNT))
-    proposer = Proposer(rewriter.model, finder, settings, settings.style_index(to), None)
-    found = proposer.propose([Part(0, text, split(text, english=True)) for text in texts], COUNT)
+    finder = rewriter.task.build_finder(rewriter.model, generation_config(beam=count))
+    style = settings.style_index(to)
+    proposer = Proposer(rewriter.model, suited(finder, rewriter.model, settings, style), settings, style, None)
+    found = proposer.propose([Part(0, text, split(text, english=True)) for text in texts], count)
     return [[(text, round(score, 2)) for text, score in candidates] for candidates in found]
 
 

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 from zlib import crc32
 
 from public_text import Pair
+
+from fairseq_irony.text.names import is_common
 
 FOLDER = Path(__file__).parent / "written"
 BREAK = " ¦ "  # between the sentences of a paragraph
@@ -38,6 +42,31 @@ def pairs(pattern: str) -> list[Pair]:
     return [_sides(line) for line in lines(pattern)]
 
 
+def witty(name: str = "*") -> list[Pair]:
+    """A row holds a source and its ironic rewrites."""
+    rows = (line.split("\t") for line in lines(f"wit/{name}.tsv"))
+    return [(source, expanded(rewrite, source)) for source, *rewrites in rows for rewrite in rewrites]
+
+
+def meant() -> list[Pair]:
+    """A row holds an ironic line, and what its writer means."""
+    return [(ironic, literal) for ironic, literal in (line.split("\t") for line in lines("meant/*.tsv"))]
+
+
+def expanded(rewrite: str, source: str) -> str:
+    """With the source, less its last stop, in the place of ~."""
+    before, tilde, after = rewrite.partition("~")
+    if not tilde:
+        return rewrite
+    first = source.split()[0].rstrip(",.:!?")
+    is_inside = bool(before.strip()) and before.strip()[-1] not in ".!?"
+    if is_inside and first == first.capitalize() and first.split("'")[0] != "I" and is_common(first.lower()):
+        source = source[0].lower() + source[1:]
+    if source.endswith("?"):
+        after = after.lstrip(".,")
+    return before + source.rstrip(".! ") + after
+
+
 def paragraphs(name: str = "*") -> list[list[Pair]]:
     """Each sentence as a pair, whose sides are the same if it is sincere."""
     return [[_sides(sentence) for sentence in line.split(BREAK.strip())] for line in lines(f"paragraphs/{name}.txt")]
@@ -66,6 +95,14 @@ def changed(text: str, changes: list[str]) -> str:
     for start, end, new in (change.split(":", 2) for change in reversed(changes)):
         text = text[: int(start)] + new + text[int(end) :]
     return text
+
+
+def changes(text: str, rewrite: str) -> list[str]:
+    """What `changed` takes, word by word."""
+    old, new = (re.findall(r"\w+|\W", side) for side in (text, rewrite))
+    places = list(accumulate(map(len, old), initial=0))
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [f"{places[i]}:{places[j]}:{''.join(new[k:m])}" for tag, i, j, k, m in blocks if tag != "equal"]
 
 
 def verdicts(pattern: str, texts: Iterable[str]) -> Iterator[Judged]:

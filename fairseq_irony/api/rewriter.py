@@ -42,12 +42,12 @@ class Rewriter(FromCheckpoint):
         device: str | None = None,
         backbone: str | PathLike[str] | None = None,
     ) -> "Rewriter":
-        """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one).
+        """The default model, "large", or the checkpoint at `path`, on `device` (by default a GPU if there is one).
 
         `backbone` is a folder to take a dual_seq2seq's pretrained model from, in place of a download.
         """
         overrides = {"backbone": str(Path(backbone).absolute())} if backbone else {}
-        rewriter = cls._open(path or pretrained.REWRITER, "dual_style", device, **overrides)
+        rewriter = cls._open(pretrained.rewriter_path(path), "dual_style", device, **overrides)
         if backbone and not rewriter.model.backbone:
             raise InputError("this rewriter has no backbone: only a dual_seq2seq takes --backbone")
         return rewriter

@@ -22,7 +22,7 @@ class LabelledDataset(FairseqDataset):
         `sentence_targets` has P(second label) for each sentence of a text, or nothing where that is not known.
         """
         self.texts, self.targets, self.sentence_targets = texts, targets, sentence_targets
-        self.sizes = np.array([len(passages[0].tokens) for passages in texts])
+        self.sizes = np.array([sum(len(passage.tokens) for passage in passages) for passages in texts])
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -9,7 +9,6 @@ from fairseq_irony.io.source import reading_as
 from fairseq_irony.text.settings import IRONY
 
 STYLES = ",".join(IRONY)
-BUNDLED = "bundled"  # in place of a rewriter's checkpoint
 VOCAB_SIZE = 8000
 ENCODING = "utf-8"
 

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,7 +23,9 @@ def rewrite(
         str | None,
         typer.Option(metavar="PATH|default|large", help="A classifier that must agree to each change."),
     ] = None,
-    model: Annotated[Path | None, typer.Option(help="A checkpoint, in place of the bundled one.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="PATH|large", help="A checkpoint, or the slower, wittier bundled rewriter.")
+    ] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
     as_json: options.AsJson = False,
     column: options.Column = None,

@@ -48,7 +48,7 @@ def train(
     from fairseq_irony.training.options import UserOptions, from_arguments, read_config
     from fairseq_irony.training.plan import Plan
 
-    checkpoint = pretrained.REWRITER if start == options.BUNDLED else Path(start) if start else None
+    checkpoint = pretrained.rewriter_path(start) if start else None
     if checkpoint:
         theirs = adapting.settings_of(checkpoint)
         if (styles and names != theirs.styles) or (text_rules != "auto" and english != theirs.english):

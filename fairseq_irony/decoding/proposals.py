@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Part
+from fairseq_irony.decoding.ideas import Ideas
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.decoding.search import Finder, search
 from fairseq_irony.models.dual_model import DualModel
@@ -23,6 +24,7 @@ from fairseq_irony.text.words import Word, forms, split
 BATCH_SIZE = 64
 BATCH_BEAMS = 320  # hypotheses at once, each of which holds a score for every symbol
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
+ON_A_GPU = 4  # times as many
 CHOICES = 5  # the likeliest rewrites, among which length and style decide
 TRIES = 4  # rewrites that the referee may turn down before a part stays
 RIGHT = {"literal": 0.7, "ironic": 0.85}  # by target style: its probability from which a rewrite is let through
@@ -45,7 +47,7 @@ class Proposer:
 
     def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         """For each part, one to `count` rewrites, best first."""
-        if self.finder.samples or not (self.chooser or self.model.word_reward):
+        if self.finder.samples or isinstance(self.finder, Ideas) or not (self.chooser or self.model.word_reward):
             return self._likeliest(parts, count)
         found = self._likeliest(parts, max(count, CHOICES))
         texts = [candidate.text for candidates in found for candidate in candidates[:CHOICES]]
@@ -61,11 +63,10 @@ class Proposer:
 
     def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]
+        is_fitting = partial(english.is_fitting, to=self.settings.styles[self.to]) if self.settings.english else None
         for batch in self._batches(parts):
             sources = [parts[i].words for i in batch]
-            results = search(
-                self.model, self.finder, sources, self.to, self.keep_threshold, count, self.settings.english
-            )
+            results = search(self.model, self.finder, sources, self.to, self.keep_threshold, count, is_fitting)
             for i, hypotheses in zip(batch, results, strict=True):
                 text, words = parts[i].text, parts[i].words
                 found[i] = [Candidate(edited_text(text, words, h.edits, self.settings), h.score) for h in hypotheses]
@@ -126,7 +127,9 @@ class Proposer:
         batch: list[int] = []
         for length, group in sorted(by_length.items()):
             beams = min(BATCH_BEAMS, BATCH_TOKENS // length)
-            most = min(BATCH_SIZE, beams // self.finder.beam_size)
+            most = min(BATCH_SIZE, beams // self.finder.beam_size) * (
+                1 if self.model.device.type == "cpu" else ON_A_GPU
+            )
             for i in group:
                 if batch and (len(batch) >= most or (i == group[0] and self.model.length_step > 1)):
                     yield batch

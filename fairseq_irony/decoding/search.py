@@ -1,19 +1,19 @@
 """Words in, edits out: whether a line changes, and how."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
 from fairseq_irony.decoding.beam import Beam, Hypothesis
 from fairseq_irony.decoding.generator import EditGenerator
+from fairseq_irony.decoding.ideas import Ideas
 from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.edits import Edit
-from fairseq_irony.text.english import is_fitting
 from fairseq_irony.text.words import Word, forms
 
-Finder = Beam | EditGenerator
+Finder = Beam | Ideas | EditGenerator
 
 
 @torch.inference_mode()
@@ -24,13 +24,13 @@ def search(
     to: int,
     keep_threshold: float | None = None,
     count: int = 1,
-    english: bool = False,
+    is_fitting: Callable[[list[Word], list[Edit]], bool] | None = None,
 ) -> list[list[Hypothesis]]:
     """At least one hypothesis for each line, best first. With no `keep_threshold`, all must change.
 
     "No change" is one hypothesis, and the chance of a change is spread over hundreds, so the
     likeliest single one is too often a copy. Where the model can tell, the two totals decide.
-    With `english`, edits must also fit the English rules.
+    `is_fitting` may turn down a line's edits.
     """
     sources, protected = [forms(words) for words in lines], [[word.protected for word in words] for words in lines]
     start = Prefixes.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
@@ -48,7 +48,7 @@ def search(
         deletes_all = edits == [Edit(0, len(source), ())]
         if not edits:
             return edits if copy_allowed else None
-        return None if deletes_all or (english and not is_fitting(lines[rows[row]], edits)) else edits
+        return None if deletes_all or (is_fitting and not is_fitting(lines[rows[row]], edits)) else edits
 
     if rows:
         for i, hypotheses in zip(rows, finder.find(start.select(rows), read, count), strict=True):

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Part, Reason, Request, decide
+from fairseq_irony.decoding.ideas import FEWEST, Ideas
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.search import Finder
 from fairseq_irony.errors import InputError
@@ -30,6 +32,7 @@ def rewrite_texts(
     if request.threshold is not None and not (settings.refereed or model.ends_to_keep):
         raise InputError("--threshold needs a dual_editor or a --refereed model: this one has no P(no edit)")
     decisions = decide(model, settings, texts, request)
+    finder = suited(finder, model, settings, request.to)
     proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request), chooser)
     rewrite = proposer.vetted if settings.refereed else proposer.propose
     found = iter(rewrite([part for decision in decisions for part in decision.parts], request.nbest))
@@ -39,6 +42,13 @@ def rewrite_texts(
         candidates = _whole_lines(text, parts, list(islice(found, len(parts))), distinct=not finder.samples)
         results.append(Result(candidates[0].text, reason if candidates[0].text == text else None, candidates))
     return results
+
+
+def suited(finder: Finder, model: DualModel, settings: Settings, to: int) -> Finder:
+    """Irony can be many things. In place of the usual beam, a refereed model that writes freely tries several ideas."""
+    if isinstance(finder, Beam) and settings.refereed and model.word_symbols and settings.styles[to] == "ironic":
+        return Ideas(max(FEWEST, finder.beam_size), finder.repetition_penalty, model.word_symbols)
+    return finder
 
 
 def _keep_threshold(settings: Settings, request: Request) -> float | None:

@@ -1,18 +1,23 @@
-"""Two systems that rewrite nothing, and that every real one must beat."""
+"""Systems that understand nothing, and that every real one must beat."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fairseq_irony.evaluation.cases import APPEND, COPY, Cases
+from fairseq_irony.evaluation.cases import APPEND, COPY, SWAP, Cases
+from fairseq_irony.evaluation.word_swap import word_swap
 from fairseq_irony.text import words
+from fairseq_irony.text.settings import IRONY
 
 _COUNT = 3
 _KNOWN = {"ironic": "love great thanks", "literal": "hate not sad"}
 
 
 def baselines(cases: Cases, appended: dict[str, str]) -> dict[str, list[str]]:
-    pairs = zip(cases.sources, cases.styles, strict=True)
-    return {COPY: cases.sources, APPEND: [f"{source.rstrip()} {appended[style]}" for source, style in pairs]}
+    pairs = list(zip(cases.sources, cases.styles, strict=True))
+    found = {COPY: cases.sources, APPEND: [f"{source.rstrip()} {appended[style]}" for source, style in pairs]}
+    if set(cases.styles) <= set(IRONY):
+        found[SWAP] = [word_swap(source, style) for source, style in pairs]
+    return found
 
 
 def typical_words(cases: Cases, outputs: Sequence[Sequence[str]]) -> dict[str, str]:

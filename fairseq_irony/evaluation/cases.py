@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fairseq_irony.errors import InputError
 
-BASELINES = COPY, APPEND = "(copy)", "(append)"
+BASELINES = COPY, APPEND, SWAP = "(copy)", "(append)", "(word swap)"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def max_by_sentence(states: Tensor, sentences: Tensor) -> Tensor:
     return pooled[:, -PADDING:][torch.arange(most, device=states.device) < counts]
 
 
-def mean_odds(logits: Tensor, counts: Tensor) -> Tensor:
+def rms_odds(logits: Tensor, counts: Tensor) -> Tensor:
     """Each text's two logits, from the root mean square of its passages' odds.
 
     With the highest odds, a text would look guiltier for being long. With the mean of the logits, a page of harmless

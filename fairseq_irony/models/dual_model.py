@@ -26,6 +26,7 @@ class DualModel(FairseqEncoderDecoderModel):
     ends_to_keep = False  # whether "no change" is one decision: </s> as the first token
     backbone: str | None = None  # the pretrained model that it needs beside its checkpoint
     word_reward = 0.0  # nats for each word of a rewrite, up to its source's length, when the likeliest are ranked
+    word_symbols: frozenset[int] = frozenset()  # those that hold a letter, if its decoder writes whole sentences
     updates = 0
     length_step = 1  # sources are padded to a multiple of this
 

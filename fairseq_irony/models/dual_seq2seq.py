@@ -4,6 +4,7 @@ That is the layout of Zhu et al., with shared layers that are fluent from the st
 sentence, and its difference from the source is the edits.
 """
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ from fairseq_irony.text.settings import Settings
 AUTO_CLASS = "AutoModelForSeq2SeqLM"
 _ORNAMENTS = (words.EMOJI, words.HASHTAG, words.URL, words.USER)  # a sentence is whole with them or without
 _SPARE_POSITIONS = 20  # for special tokens, and the constant in the search's length limit
+_has_letter = re.compile("[A-Za-z]").search
 _FEWEST_TOKENS = 4  # that a word must be allowed
 
 
@@ -57,6 +59,11 @@ class DualSeq2seq(DualModel):
         decoder = BackboneDecoder(network, vocabulary, [start, *opening], end, writable, not cfg.full_precision)
         super().__init__(encoder, decoder, False, settings.writable)
         self.backbone, self.spelling, self.opening, self.closing = cfg.backbone, spelling, opening, closing
+        self.all_or_nothing = settings.refereed  # a recast sentence falls apart if one of its edits is left out
+        pieces = tokenizer.get_vocab().items()
+        self.word_symbols = frozenset(
+            token + FIRST for piece, token in pieces if token in writable and _has_letter(piece)
+        )
 
         self.register_buffer("backbone_sample", weight_sample(encoder))
         add_style_adapters(network, cfg.adapter_rank, network.get_output_embeddings())
@@ -112,8 +119,10 @@ class DualSeq2seq(DualModel):
         fixed = [
             is_fixed or not self.spelling.can_spell(word) for word, is_fixed in zip(source, protected, strict=True)
         ]
-        spared = (_sparing_ornaments(source, edit) for edit in self.read_tokens(source, tokens))
-        return [edit for edit in spared if _is_allowed(edit, fixed, self.may_write)]
+        spared = [_sparing_ornaments(source, edit) for edit in self.read_tokens(source, tokens)]
+        allowed = [edit for edit in spared if _is_allowed(edit, fixed, self.may_write)]
+        is_whole = all(edit in allowed or _only_misspells(edit, fixed) for edit in spared)
+        return allowed if is_whole or not self.all_or_nothing else []
 
     # A checkpoint holds the adapters alone. The backbone is loaded by its name.
 
@@ -156,6 +165,11 @@ def _sparing_ornaments(source: Words, edit: Edit) -> Edit:
     while start < end and source[end - 1] in _ORNAMENTS:
         end -= 1
     return Edit(start, end, edit.words)
+
+
+def _only_misspells(edit: Edit, fixed: Sequence[bool]) -> bool:
+    """Whether an edit does nothing, or is a bad copy of words that must stay. Leaving it out then mends the rewrite."""
+    return len(edit.words) == edit.end - edit.start and all(fixed[edit.start : edit.end])
 
 
 def _is_allowed(edit: Edit, fixed: Sequence[bool], may_write: Callable[[str], bool]) -> bool:

@@ -17,7 +17,7 @@ from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import add_adapters, freeze_below, is_same_sample, weight_sample
-from fairseq_irony.models.by_sentence import max_by_sentence, mean_odds, sentence_views
+from fairseq_irony.models.by_sentence import max_by_sentence, rms_odds, sentence_views
 from fairseq_irony.models.classifier import HEAD, Classifier, ClassifierConfig, length_mask, max_over_time
 from fairseq_irony.models.precision import has_bfloat16
 from fairseq_irony.text.windows import sentence_spans
@@ -137,7 +137,7 @@ class RcnnRoberta(Classifier):
         return [cutter.by_sentence(list(islice(tokens, len(sentences)))) for sentences in views]
 
     def join(self, logits: Tensor, counts: Tensor) -> Tensor:
-        return mean_odds(logits, counts) if self.by_sentence else super().join(logits, counts)
+        return rms_odds(logits, counts) if self.by_sentence else super().join(logits, counts)
 
     def forward(
         self,

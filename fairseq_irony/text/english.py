@@ -53,13 +53,17 @@ def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
     return merged(sorted(fitted + [Edit(i, i + 1, (word,)) for i, word in neighbours.items()]))
 
 
-def is_fitting(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
-    """Whether edits change a word and not marks alone, keep each question one, and break into no name or markup."""
+def is_fitting(words: Sequence[Word], edits: Sequence[Edit], to: str = "") -> bool:
+    """Whether edits change a word and not marks alone, keep each question one, and break into no name or markup.
+
+    A rewrite `to` ironic may add a rhetorical question, and one to literal may answer it.
+    """
     old = [word.form for edit in edits for word in words[edit.start : edit.end]]
     new = [form for edit in edits for form in edit.words]
+    more_questions = "".join(new).count("?") - "".join(old).count("?")
     return (
         any(form[0].isalpha() for form in old + new)
-        and "".join(old).count("?") == "".join(new).count("?")
+        and (not more_questions or to == ("ironic" if more_questions > 0 else "literal"))
         and not any(_breaks_in(words, edit) for edit in edits)
     )
 
