@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint browser bench
+.PHONY: install demo test quick lint browser bench
 
 install: $(VENV)/installed
 
@@ -26,7 +26,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# One test drives the report in a browser. It is skipped where there is none and this cannot install one.
+# A browser drives the report and the page. Those tests are skipped where there is none and this cannot install one.
 browser:
 	@command -v chromedriver >/dev/null || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null || \
 		{ apt-get update -qq && apt-get install -y -qq chromium chromium-driver; } >/dev/null
@@ -37,3 +37,6 @@ bench: install
 
 test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+quick: install
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not trains"

@@ -1,7 +1,6 @@
 """`evaluate` with its models, and its report in a real browser."""
 
 import json
-import os
 import shutil
 
 import opinions
@@ -9,7 +8,6 @@ import pytest
 import torch
 import toys
 from commands import irony
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select
 
@@ -87,27 +85,6 @@ def test_each_sentiment_classifier_reads_its_own_style():
     praise = ["I just love it when people ignore me"]
     assert ironic.standardised(praise)[0] < 0
     assert 0.5 not in (literal.threshold, ironic.threshold)
-
-
-@pytest.fixture
-def browser(tmp_path):
-    programs = [shutil.which("chromium") or shutil.which("google-chrome"), shutil.which("chromedriver")]
-    if not all(programs) and not os.environ.get("CI"):
-        pytest.skip("needs chromium and chromedriver on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = programs[0]
-    quiet = [
-        "disable-quic",
-        "no-first-run",
-        "disable-background-networking",
-        "disable-component-update",
-        "disable-sync",
-    ]
-    as_root = ["no-sandbox"] * (os.geteuid() == 0)
-    for flag in ["headless", "disable-gpu", "disable-dev-shm-usage", f"user-data-dir={tmp_path}", *quiet, *as_root]:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(programs[1])) as driver:
-        yield driver
 
 
 def test_the_report_in_a_browser(judged, browser):

@@ -5,7 +5,6 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from served import TOY_DETECTOR, command
-from test_judging import browser  # noqa: F401
 
 from fairseq_irony import Detector
 
@@ -48,7 +47,7 @@ class Page:
 
 
 @pytest.fixture
-def page(browser, url):  # noqa: F811
+def page(browser, url):
     """On a phone's width."""
     screen = {"width": 340, "height": 700, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
