@@ -15,7 +15,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     rewriter: Annotated[
-        list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, or default. May be repeated.")
+        list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, default or large. May be repeated.")
     ] = None,
     detector: Annotated[
         list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, default or large. May be repeated.")
@@ -25,6 +25,10 @@ def serve(
         list[str] | None, typer.Option(metavar="NAME", help="A host name by which clients may call the server.")
     ] = None,
     device: options.Device = None,
+    backbone: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=DIR", help="The folder of that model's backbone, in place of a download."),
+    ] = None,
 ) -> None:
     """Serve a page and a JSON API, with the models that are named, or else the bundled rewriter and detector."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
@@ -36,6 +40,6 @@ def serve(
         from fairseq_irony.serving.batcher import Batcher
         from fairseq_irony.serving.models import Models
 
-        models = Models.load(rewriter or [], detector or [], device)
+        models = Models.load(rewriter or [], detector or [], device, backbone or [])
         with Batcher(trimming_heap) as batcher:
             server.run(build_app(models, batcher, queue, [host, *(allow_host or [])]), listener)

@@ -27,14 +27,19 @@ class Models:
         self.job = lru_cache(maxsize=256)(self._new_job)
 
     @classmethod
-    def load(cls, rewriters: Sequence[str], detectors: Sequence[str], device: str | None) -> "Models":
-        """Each is MODEL or NAME=MODEL. With none at all, the bundled one of each kind."""
+    def load(
+        cls, rewriters: Sequence[str], detectors: Sequence[str], device: str | None, backbones: Sequence[str] = ()
+    ) -> "Models":
+        """Each is MODEL or NAME=MODEL. With none at all, the bundled one of each kind. A backbone is NAME=DIR."""
         if not rewriters and not detectors:
             rewriters = detectors = [_DEFAULT]
         rewriter_paths, detector_paths = _by_name(rewriters, "--rewriter"), _by_name(detectors, "--detector")
+        folders = {name: folder for name, _, folder in (backbone.partition("=") for backbone in backbones)}
+        if not all(folder and name in rewriter_paths | detector_paths for name, folder in folders.items()):
+            raise InputError("--backbone takes NAME=DIR, where NAME is that of a --rewriter or a --detector")
         models = cls(
-            {name: Rewriter.load(path, device) for name, path in rewriter_paths.items()},
-            {name: Detector.load(path, device) for name, path in detector_paths.items()},
+            {name: Rewriter.load(path, device, folders.get(name)) for name, path in rewriter_paths.items()},
+            {name: Detector.load(path, device, folders.get(name)) for name, path in detector_paths.items()},
         )
         for rewriter in models.rewriters.values():
             rewriter.rewrite(_WARM_UP)

@@ -228,6 +228,16 @@ def test_only_the_named_models_are_loaded():
         Models.load(["a/model.pt", "b/model.pt"], [], "cpu")
 
 
+def test_a_backbone_goes_to_the_model_that_it_names():
+    stored = TOY_DETECTOR.parents[1] / "format4"
+    rewriters = [f"toy={stored / 'dual_seq2seq.pt'}"]
+    models = Models.load(rewriters, [str(TOY_DETECTOR)], "cpu", [f"toy={stored / 't5'}"])
+    assert models.rewriters["toy"].model.backbone == str(stored / "t5")
+    for wrong in "toy", "toy=", "other=t5":
+        with pytest.raises(InputError, match="--backbone takes NAME=DIR"):
+            Models.load(rewriters, [], "cpu", [wrong])
+
+
 def test_the_command_says_why_it_cannot_start(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         arguments = ["serve", "--port", str(taken.getsockname()[1])]
