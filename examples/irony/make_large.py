@@ -13,6 +13,7 @@ from public_text import Corpora, Pair, sentences_of, view
 from sources import gather, is_check, written_pairs
 from training_folder import new_words, only_adds, writable_words, write_pairs
 
+from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.text.edits import diff
 
 MOST_SHARE = 0.008  # of the pairs to ironic that may bring in the same three words
@@ -55,8 +56,8 @@ def best_pairs(corpora: Corpora) -> dict[str, list[Pair]]:
 def plainer_pairs(corpora: Corpora, rng: Random) -> dict[str, list[Pair]]:
     """Those that turn a word round. To literal, that is most of the work."""
     sources = gather(corpora)
-    flips = [pair for pair in written_pairs(sources) if not only_adds(*map(view, pair))]
-    in_paragraphs = [pair for text in written.paragraphs() for pair in text if all(pair) and pair[0] != pair[1]]
+    flips = [pair for pair in written_pairs(sources) if is_minimal(pair) and not only_adds(*map(view, pair))]
+    in_paragraphs = [pair for text in written.paragraphs() for pair in text if all(pair) and is_minimal(pair)]
     return {
         "ironic": rng.sample(flips, FLIPS),
         "literal": [(ironic, literal) for literal, ironic in sources.plain_irony + in_paragraphs],
