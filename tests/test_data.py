@@ -14,7 +14,9 @@ from fairseq_irony.corpus.copies import key
 from fairseq_irony.corpus.held_out import HeldOutFilter, assign_splits
 from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.data.binarize import binarize
+from fairseq_irony.data.datasets import TrainingDataset
 from fairseq_irony.data.folder import MANIFEST, DataFolder
+from fairseq_irony.text.settings import Settings
 
 STYLES = ("literal", "ironic")
 
@@ -155,3 +157,12 @@ def test_the_held_out_filter_knows_a_copy_on_either_side_of_a_pair():
 )
 def test_a_minimal_pair_has_a_few_short_edits(rewrite, minimal):
     assert is_minimal(("I hate it when the bus to work is late again", rewrite)) == minimal
+
+
+def test_lines_are_ordered_by_the_length_that_the_model_gives_them(english_bin):
+    def vowels(text):
+        return sum(map(text.count, "aeiou"))
+
+    dataset = TrainingDataset(DataFolder(english_bin).split("train"), Settings(STYLES, True), seed=1, length=vowels)
+    counts = [vowels(dataset[i].lines[0].typed) for i in range(len(dataset))]
+    assert counts == sorted(counts) != counts[::-1]

@@ -1,7 +1,7 @@
 """The fairseq datasets: words for training, and whole texts for generation."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
 from typing import Any, NamedTuple, TypedDict
@@ -21,6 +21,8 @@ from fairseq_irony.text.windows import windows
 
 Texts = Lines | Sequence[str]
 _LONGEST = 64  # the most that a text counts towards --max-tokens
+_MOST_MEASURED = 200_000  # lines; with more, measuring each would hold up the start for minutes
+Length = Callable[[str], int]
 
 
 class Line(NamedTuple):
@@ -67,9 +69,15 @@ class _Pool:
         return self.first + int(self.order[item])
 
 
-def _pair_pools(split: Split, directed: bool) -> dict[int, _Pool]:
+def _sizes(lines: Lines, length: Length | None) -> NDArray[np.int32]:
+    if not length or len(lines) > _MOST_MEASURED:
+        return lines.sizes
+    return np.array([length(lines[i]) for i in range(len(lines))], np.int32)
+
+
+def _pair_pools(split: Split, directed: bool, length: Length | None) -> dict[int, _Pool]:
     """By the style to write. Unless the pairs are `directed`, one pool teaches both directions."""
-    sizes = np.maximum(split.pairs[0].sizes, split.pairs[1].sizes)
+    sizes = np.maximum(*(_sizes(side, length) for side in split.pairs))
     if directed:
         pools = {1: _Pool(sizes[: split.forward]), 0: _Pool(sizes[split.forward :], first=split.forward)}
     else:
@@ -85,11 +93,19 @@ class TrainingDataset(FairseqDataset):
     """
 
     def __init__(
-        self, split: Split, settings: Settings, seed: int, directed_pairs: bool = False, most: int | None = None
+        self,
+        split: Split,
+        settings: Settings,
+        seed: int,
+        directed_pairs: bool = False,
+        most: int | None = None,
+        length: Length | None = None,
     ) -> None:
+        """`length` counts a text's tokens, for a model whose own are not the data's."""
+        length = length and cache(length)  # the lines may be the sides of the pairs
         self.split, self.settings, self.seed = split, settings, seed
-        self._line_pools = [_Pool(lines.sizes) for lines in split.lines]
-        self._pair_pools = _pair_pools(split, directed_pairs)
+        self._line_pools = [_Pool(_sizes(lines, length)) for lines in split.lines]
+        self._pair_pools = _pair_pools(split, directed_pairs, length)
         self._pools = [*self._line_pools, *dict.fromkeys(self._pair_pools.values())]  # each once
         self._length = min(max(len(pool.sizes) for pool in self._pools), most or sys.maxsize)
         self.set_epoch(0)

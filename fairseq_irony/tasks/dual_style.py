@@ -11,7 +11,7 @@ from fairseq.models import MODEL_REGISTRY
 from fairseq.tasks import register_task
 
 from fairseq_irony.compat.finetuning import starting_model
-from fairseq_irony.data.datasets import TextDataset, TrainingDataset
+from fairseq_irony.data.datasets import Length, TextDataset, TrainingDataset
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.chooser import Chooser
@@ -47,6 +47,7 @@ class DualStyleTask(TextTask):
     settings: Settings
     chooser: Chooser | None = None
     _scores: RewriteScores | None = None
+    _length: Length | None = None
 
     def __init__(self, cfg: options.DualStyleConfig, from_checkpoint: bool = False, **_: Any) -> None:
         super().__init__(cfg)
@@ -68,6 +69,8 @@ class DualStyleTask(TextTask):
         is_new = not (from_checkpoint or self.cfg.start_from)
         bert = load_bert(cfg) if is_new and cfg.get("bert_path") else None
         model: DualModel = super().build_model(cfg, from_checkpoint)
+        if model.backbone and not from_checkpoint:  # batched by its own tokens, lines have a third of the padding
+            self._length = lambda text: model.padded_length(words.forms(words.split(text, self.settings.english)))
         if bert:
             start_from_bert(model.encoder, *bert)
         if is_new and cfg.get("embed_path"):
@@ -126,7 +129,7 @@ class DualStyleTask(TextTask):
             # Validation scores both directions, so its pairs are directed only if it has some for each.
             directed = self.cfg.directed_pairs and (training or 0 < data.forward < len(data.pairs[0]))
             most = None if training else self.cfg.valid_lines
-            self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed, directed, most)
+            self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed, directed, most, self._length)
             logger.info(f"{split}: {len(data.lines[0])} and {len(data.lines[1])} lines, {len(data.pairs[0])} pairs")
             return
         # Only fairseq-generate gives no epoch. It takes the pairs if there are any, to have references.
