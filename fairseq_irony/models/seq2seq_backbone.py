@@ -110,7 +110,10 @@ def _as_cache(state: State) -> Any:
     caches = {"self": DynamicCache(), "cross": DynamicCache()}
     for name, saved in state.items():
         kind, layer = name.split()
-        caches[kind].update(saved["keys"], saved["values"], int(layer))
+        # `update` copies what it is given, so it gets no positions, and only makes the layer.
+        caches[kind].update(saved["keys"][:, :, :0], saved["values"][:, :, :0], int(layer))
+        made = caches[kind].layers[int(layer)]
+        made.keys, made.values = saved["keys"], saved["values"]
     return EncoderDecoderCache(caches["self"], caches["cross"])
 
 
