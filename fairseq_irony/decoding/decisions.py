@@ -12,6 +12,7 @@ from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.cautions import is_prohibition
 from fairseq_irony.text.language import is_foreign
 from fairseq_irony.text.settings import Settings
+from fairseq_irony.text.taste import knows_line
 from fairseq_irony.text.verbatim import is_markup_or_code
 from fairseq_irony.text.windows import sentences, windows
 from fairseq_irony.text.words import Word, forms, split
@@ -105,7 +106,7 @@ def _refereed(model: DualModel, settings: Settings, lines: list[_Line], request:
     typed = [[line.typed(run) for run in runs] for line, runs in zip(lines, all_runs, strict=True)]
     for line, runs, opinions in zip(lines, all_runs, bundled_referee(model.device).read(typed), strict=True):
         risks = _by_word(runs, _risks(line, runs, opinions))
-        if settings.refereed:
+        if settings.refereed and not knows_line(settings.taste, forms(line.words), request.to):
             wanted = _in_other_style(settings, line, runs, [opinion.ironic for opinion in opinions], request)
         else:
             wanted = list(windows(forms(line.words), settings.max_words))

@@ -19,6 +19,7 @@ from fairseq_irony.text.cautions import drops_a_caution, only_adds
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.splice import splice
+from fairseq_irony.text.taste import knows_edits, knows_line
 from fairseq_irony.text.words import Word, forms, split
 
 BATCH_SIZE = 64
@@ -96,7 +97,15 @@ class Proposer:
         opinions = bundled_referee(self.model.device).vet([(part.text, text) for part, text in rewrites], to)
         for (part, text), opinion in zip(rewrites, opinions, strict=True):
             is_unsafe = to == "ironic" and self._may_reverse_a_warning(part, text)
-            yield opinion._replace(right=0, keeps_facts=0) if is_unsafe else opinion
+            yield opinion._replace(right=0, keeps_facts=0) if is_unsafe else self._to_taste(part, text, opinion)
+
+    def _to_taste(self, part: Part, rewrite: str, opinion: Opinion) -> Opinion:
+        """The user's pairs say which edits are right. Whether another line's facts survive is still the referee's."""
+        taste, source = self.settings.taste, forms(part.words)
+        if knows_line(taste, source, self.to):
+            return opinion._replace(right=1, keeps_facts=1)
+        is_taught = taste and knows_edits(taste, source, forms(split(rewrite, self.settings.english)), self.to)
+        return opinion._replace(right=1) if is_taught else opinion
 
     def _may_reverse_a_warning(self, part: Part, rewrite: str) -> bool:
         """Irony says the opposite of what is meant. Said of a warning, that is wrong however well it reads."""

@@ -21,6 +21,7 @@ class Settings:
     writable: str = ""  # if any, the only words that a rewrite may bring in, between spaces
     search_margin: float = 3.0  # nats behind the best hypothesis at which the search drops one
     refereed: bool = False  # the referee chooses the sentences to rewrite, and vets the rewrites
+    taste: str = ""  # where the referee has no say, since the user's pairs have decided: see text.taste
 
     @property
     def guarded(self) -> bool:
