@@ -166,3 +166,12 @@ def test_lines_are_ordered_by_the_length_that_the_model_gives_them(english_bin):
     dataset = TrainingDataset(DataFolder(english_bin).split("train"), Settings(STYLES, True), seed=1, length=vowels)
     counts = [vowels(dataset[i].lines[0].typed) for i in range(len(dataset))]
     assert counts == sorted(counts) != counts[::-1]
+
+
+def test_a_batch_holds_different_pairs_though_there_are_few(tmp_path):
+    text = toys.ENGLISH.write(tmp_path / "text")
+    for style in STYLES:
+        toys.write_lines(text / f"train.literal-ironic.{style}", [f"{style} {'so ' * n}good" for n in range(16)])
+    binarize(text, tmp_path / "bin", STYLES, True, 200)
+    dataset = TrainingDataset(DataFolder(tmp_path / "bin").split("train"), Settings(STYLES, True), seed=1)
+    assert len({dataset[i].pairs[1].source.typed for i in range(16)}) > 6

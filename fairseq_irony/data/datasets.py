@@ -22,6 +22,7 @@ from fairseq_irony.text.windows import windows
 Texts = Lines | Sequence[str]
 _LONGEST = 64  # the most that a text counts towards --max-tokens
 _MOST_MEASURED = 200_000  # lines; with more, measuring each would hold up the start for minutes
+_FEW = 400  # lines or pairs
 Length = Callable[[str], int]
 
 
@@ -63,7 +64,8 @@ class _Pool:
         """Repeat or cut the pool to the number of items, and sort it by length, so that a batch has little padding."""
         repeated = np.resize(rng.permutation(len(self.sizes)), items)
         drawn = rng.permutation(repeated)
-        self.order = drawn[np.argsort(self.sizes[drawn], kind="stable")]
+        is_tiny = len(self.sizes) < min(_FEW, items / 2)  # sorted, a batch would hold one line many times over
+        self.order = drawn if is_tiny else drawn[np.argsort(self.sizes[drawn], kind="stable")]
 
     def drawn_for(self, item: int) -> int:
         return self.first + int(self.order[item])
