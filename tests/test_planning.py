@@ -14,7 +14,10 @@ from fairseq_irony.cli.main import app
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.proposals import Candidate, Proposer
-from fairseq_irony.training import choice, fairseq_train, recipe, rewriter
+from fairseq_irony.pretrained import REWRITER
+from fairseq_irony.text import words
+from fairseq_irony.text.taste import knows_line
+from fairseq_irony.training import adapting, choice, fairseq_train, recipe, rewriter
 from fairseq_irony.training import finish as real_finish
 from fairseq_irony.training.options import from_arguments
 from fairseq_irony.training.seams import find_seams
@@ -147,10 +150,14 @@ def test_the_bundled_model_rehearses_and_may_write_the_new_words(train, tmp_path
     for path in toy.write_pairs(tmp_path / "text", count=100).glob("valid.*"):
         path.unlink()
     options = train(toy, "--from bundled")["pre-training"]
-    assert (options["arch"], options["rehearse-weight"]) == ("dual_editor", "2")
+    assert (options["arch"], options["total-num-update"]) == ("dual_editor", options["max-update"])
+    assert float(options["rehearse-weight"]) > float(options["pair-weight"])
     assert {"zorble", "great"} <= set((tmp_path / options["writable-words"]).read_text("utf-8-sig").split())
     learned = DataFolder(tmp_path / "run" / "bin").split("train")
     assert len(learned.pairs[0]) == 100 < len(learned.lines[0])
+    taste = adapting.with_taste(adapting.settings_of(REWRITER), learned).taste
+    source = words.forms(words.split(learned.pairs[0][0], True))
+    assert [knows_line(taste, source, to) for to in (0, 1)] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,7 +10,7 @@ from fairseq_irony.checkpoints import files
 from fairseq_irony.checkpoints.loading import check_task
 from fairseq_irony.data.binarize import find_parts, read_rows
 from fairseq_irony.data.folder import Split
-from fairseq_irony.text import words
+from fairseq_irony.text import taste, words
 from fairseq_irony.text.edits import diff
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.training.run_folder import write_lines
@@ -63,7 +64,19 @@ def adapting_text(folder: Path, start: Settings) -> Iterator[Path]:
 def writable_words(start: Settings, train: Split) -> list[str]:
     """The words that the model may write already, and those that the pairs bring in."""
     brought = set(start.writable.split())
-    for pair in zip(*train.pairs, strict=True):
-        first, second = (words.forms(words.split(text, start.english)) for text in pair)
+    for first, second in _pairs_in_words(start, train):
         brought.update(word for edit in [*diff(first, second), *diff(second, first)] for word in edit.words)
     return sorted(filter(words.is_plain, brought))
+
+
+def with_taste(settings: Settings, train: Split) -> Settings:
+    """Such that a referee lets through what the pairs teach."""
+    if not settings.refereed:
+        return settings
+    return replace(settings, taste=taste.with_pairs(settings.taste, _pairs_in_words(settings, train)))
+
+
+def _pairs_in_words(settings: Settings, train: Split) -> Iterator[tuple[list[str], list[str]]]:
+    for pair in zip(*train.pairs, strict=True):
+        first, second = (words.forms(words.split(text, settings.english)) for text in pair)
+        yield first, second

@@ -26,7 +26,7 @@ _LETTERS = string.ascii_letters + "ÉÎÜßàáâäçèéêîóôöùûüăşţ�
 _SPELLED = 0.98  # the least share of the words
 
 # Words of pairs that one core learns in a second. These are rough, and decide only sizes and intervals.
-_SPEEDS = {SMALL: 200, BASE: 80, ENCODER: 1000, None: 4000}
+_SPEEDS = {SMALL: 200, BASE: 100, ENCODER: 1000, None: 4000}
 _GPU_CORES = 50  # what a GPU counts as
 _UNPAIRED_COST = 2  # it writes its own inputs, or learns several losses
 _PASSES, _WORDS = 4, 300_000  # the larger backbone is taken if it has time for either

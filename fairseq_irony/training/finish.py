@@ -9,6 +9,7 @@ from fairseq_irony.checkpoints.files import export
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.tasks.rewrite_scores import RewriteScores
+from fairseq_irony.training.adapting import with_taste
 from fairseq_irony.training.recipe import Recipe
 from fairseq_irony.training.report import LINES, report
 from fairseq_irony.training.run_folder import RunFolder
@@ -19,8 +20,11 @@ def finish(run: RunFolder, recipe: Recipe, best: Path, classifier: Path | None, 
     """`classifier` is to choose among the rewrites of the checkpoint `best`."""
     print("Rewriting some validation lines.", file=sys.stderr)
     rewriter = Rewriter.load(best, backbone=recipe.model.folder)
+    corpus = DataFolder(run.data)
+    if recipe.plan.start:
+        rewriter.task.settings = with_taste(rewriter.task.settings, corpus.split("train"))
     directed = recipe.plan.task_options.get("directed_pairs", False)
-    try_out = partial(Trial.run, rewriter, DataFolder(run.data).split("valid"), LINES, directed)
+    try_out = partial(Trial.run, rewriter, corpus.split("valid"), LINES, directed)
 
     without = try_out() if classifier and recipe.material.validates_on_pairs else None
     inherited = rewriter.task.chooser
@@ -34,7 +38,8 @@ def finish(run: RunFolder, recipe: Recipe, best: Path, classifier: Path | None, 
             "The style classifier takes the rewrites further from the references, so it is left out.", file=sys.stderr
         )
         trial, rewriter.task.chooser = without, inherited
-    export(best, run.model, task_state={"chooser": rewriter.task.state_dict()["chooser"]})
+    state = rewriter.task.state_dict()
+    export(best, run.model, task_state={name: state[name] for name in ("chooser", "settings")})
 
     closing = report(run, recipe, rewriter, trial, judge)
     run.report.write_text(closing, "utf-8")

@@ -17,7 +17,7 @@ _LINES_FOR_REWARDS = 2000  # of each style; a classifier that learned from fewer
 _CLASSIFIER_LINES_IN_AN_UPDATE = 25  # of each style
 _BATCH_WORDS = 200  # in each direction, for a dual_seq2seq
 _MOST_PASSES = 30  # over pairs; validation has stopped improving by then
-_ADAPTING_PASSES, _ADAPTING_UPDATES = 20, 400  # whichever is more
+_ADAPTING_PASSES, _ADAPTING_UPDATES = 20, 500  # whichever is more
 _VALIDATIONS = 8  # in a run, at least
 
 
@@ -70,8 +70,6 @@ class Recipe:
         fitted: Options = {}
         for values in *(recipes[name] for name in self._sections()), self._schedule():
             fitted |= as_options(values)
-        if self.rehearses:
-            fitted |= as_options({"rehearse_weight": 2, "keep_weight": 0})
         return self._options("pre-training", fitted | self._of_rewriter(finetune_from_model=self.plan.start, **derived))
 
     def classifier(self, arch: str) -> Options:
@@ -111,6 +109,7 @@ class Recipe:
             "fill-in": self.fills_in,
             "adapting-adapters": self.plan.start and is_seq2seq,
             "adapting-all-weights": self.plan.start and not is_seq2seq,
+            "rehearsing": self.rehearses,
         }
         return [name for name, does in applies.items() if does]
 
@@ -127,13 +126,14 @@ class Recipe:
         updates = words / (2 * batch * self.material.words_in_a_line)
         schedule: dict[str, Any] = {"batch_size": batch}
         in_a_pass = self.material.pairs / batch
+        most = self._users_max_update()
         if self.plan.start and self.learns_only_pairs:
-            schedule["max_update"] = max(_ADAPTING_UPDATES, round(_ADAPTING_PASSES * in_a_pass))
-            updates = min(updates, schedule["max_update"])
+            most = most or max(_ADAPTING_UPDATES, round(_ADAPTING_PASSES * in_a_pass))
+            # The rate falls to 0, since the noise of the last updates would tip close choices the other way.
+            schedule |= {"max_update": most, "lr_scheduler": "polynomial_decay", "total_num_update": most}
         elif self.learns_only_pairs:
             updates = min(updates, _MOST_PASSES * in_a_pass)
-        if (most := "".join(self.plan.user.given("pre-training").get("max-update") or [])).isdecimal() and int(most):
-            updates = min(updates, int(most))
+        updates = min(updates, most or updates)
 
         interval = _within(25, updates / _VALIDATIONS, 200)
         schedule |= {
@@ -143,8 +143,13 @@ class Recipe:
             "backtranslate_after": _within(1, updates / 4, 300),
         }
         if self.model.arch == SEQ2SEQ:  # so that validating takes about a tenth of the time
-            schedule["valid_lines"] = _within(50, interval * batch / 8, 600)
+            schedule["valid_lines"] = _within(80, interval * batch / 16, 600)
         return schedule
+
+    def _users_max_update(self) -> int:
+        """0 if they gave none."""
+        most = "".join(self.plan.user.given("pre-training").get("max-update") or [])
+        return int(most) if most.isdecimal() else 0
 
 
 def _within(least: int, value: float, most: int) -> int:

@@ -36,8 +36,6 @@ def report(run: RunFolder, recipe: Recipe, rewriter: Rewriter, trial: Trial, jud
                 warnings.append(f"Warning: to {style}, the model is no better than a copy of its input.")
     if recipe.plan.start and recipe.rehearses:
         lines += ["", _as_before(Rewriter.load(recipe.plan.start, backbone=recipe.model.folder), rewriter, valid)]
-    if recipe.plan.start and rewriter.task.settings.refereed:
-        warnings.append("The referee may turn down rewrites like yours. `export --no-refereed` ends that.")
     title = "On the pairs that it learned:" if _has_seen(valid, corpus.split("train")) else "On validation lines:"
     return "\n".join([title, *lines, "", *warnings]).rstrip() + "\n"
 
