@@ -218,7 +218,7 @@ def test_a_swap_is_learned_only_where_it_was_twice_the_only_change():
     pairs = [
         ("bad tea", "fine tea"),
         ("bad day", "fine day"),
-        ("bad luck", "what luck we have"),
+        ("bad luck", "what a luck"),
         ("cold tea", "hot tea"),
     ]
     assert learn_swaps(pairs) == {"bad": (2 / 8, "fine")}

@@ -37,12 +37,12 @@ def test_a_taught_line_passes_the_referee_but_not_the_guard(rewriter):
 
 
 def test_a_taught_edit_passes_in_another_line(rewriter, monkeypatch):
-    monkeypatch.setattr("fairseq_irony.decoding.proposals.KEEPS_FACTS", 0)
+    monkeypatch.setattr("fairseq_irony.decoding.vetting.KEEPS_FACTS", 0)
     assert rewriter.rewrite(list(OTHERS)) == list(OTHERS)
     teach(rewriter)
     assert rewriter.rewrite(list(OTHERS)) == ["I sneeze queues.", "I hate bills."]
 
-    monkeypatch.setattr("fairseq_irony.decoding.proposals.KEEPS_FACTS", 1)  # the facts are still the referee's to judge
+    monkeypatch.setattr("fairseq_irony.decoding.vetting.KEEPS_FACTS", 1)  # the facts are still the referee's to judge
     assert rewriter.rewrite(list(OTHERS)) == list(OTHERS)
 
 

@@ -225,3 +225,12 @@ def test_spacing_in_other_languages(text, rewrite):
 def test_windows_end_with_a_sentence_where_they_can():
     line = "a b . c d e f g h i".split()
     assert [" ".join(line[window]) for window in windows(line, 5)] == ["a b .", "c d e f g", "h i"]
+
+
+def test_only_irony_adds_a_question_and_only_plain_speech_answers_one():
+    def fits(text, view, to):
+        words = split(text, english=True)
+        return english.is_fitting(words, diff(forms(words), view.split()), to)
+
+    asks, answers = ("It is late.", "it is late . who needs sleep ?"), ("Who needs sleep?", "i need sleep .")
+    assert [fits(*case, to) for case in (asks, answers) for to in ("ironic", "literal")] == [True, False, False, True]

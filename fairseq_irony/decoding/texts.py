@@ -10,6 +10,7 @@ from fairseq_irony.decoding.decisions import Part, Reason, Request, decide
 from fairseq_irony.decoding.ideas import FEWEST, Ideas
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.search import Finder
+from fairseq_irony.decoding.vetting import Vetter
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.settings import Settings
@@ -34,7 +35,7 @@ def rewrite_texts(
     decisions = decide(model, settings, texts, request)
     finder = suited(finder, model, settings, request.to)
     proposer = Proposer(model, finder, settings, request.to, _keep_threshold(settings, request), chooser)
-    rewrite = proposer.vetted if settings.refereed else proposer.propose
+    rewrite = (Vetter(proposer) if settings.refereed else proposer).propose
     found = iter(rewrite([part for decision in decisions for part in decision.parts], request.nbest))
 
     results = []

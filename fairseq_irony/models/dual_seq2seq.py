@@ -60,10 +60,8 @@ class DualSeq2seq(DualModel):
         super().__init__(encoder, decoder, False, settings.writable)
         self.backbone, self.spelling, self.opening, self.closing = cfg.backbone, spelling, opening, closing
         self.all_or_nothing = settings.refereed  # a recast sentence falls apart if one of its edits is left out
-        pieces = tokenizer.get_vocab().items()
-        self.word_symbols = frozenset(
-            token + FIRST for piece, token in pieces if token in writable and _has_letter(piece)
-        )
+        lettered = {token for piece, token in tokenizer.get_vocab().items() if _has_letter(piece)}
+        self.word_symbols = frozenset(token + FIRST for token in lettered & writable)
 
         self.register_buffer("backbone_sample", weight_sample(encoder))
         add_style_adapters(network, cfg.adapter_rank, network.get_output_embeddings())

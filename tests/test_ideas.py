@@ -1,0 +1,66 @@
+"""The search for different ideas, on a decoder that knows a few whole outputs and their chances."""
+
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from fairseq_irony.decoding.beam import Beam
+from fairseq_irony.decoding.ideas import Ideas
+from fairseq_irony.decoding.prefixes import Prefixes
+from fairseq_irony.models.stack import MASKED
+from fairseq_irony.text.edits import Edit
+
+SOURCE = "bus late"
+OUTPUTS = {
+    "bus late , how nice": 0.25,
+    "bus late , how lovely": 0.2,
+    "bus late . how nice": 0.19,
+    "bus late , no rush": 0.1,
+    "bus late": 0.2,
+    "thanks , bus late": 0.05,
+    "gosh , bus late": 0.01,
+}
+WORDS = ["</s>", *sorted({word for output in OUTPUTS for word in output.split()})]
+
+
+def logits(prefix, *_):
+    chances = torch.zeros(len(prefix), 1, len(WORDS))
+    for row, tokens in enumerate(prefix[:, 1:].tolist()):
+        for output, chance in OUTPUTS.items():
+            whole = [*map(WORDS.index, output.split()), 0]
+            if whole[: len(tokens)] == tokens:
+                chances[row, 0, whole[len(tokens)]] += chance
+    return chances.log().clamp(min=MASKED)
+
+
+def found_by(finder, count, copies=1):
+    decoder = SimpleNamespace(logits=logits, symbols=torch.arange(len(WORDS)))
+    model = SimpleNamespace(decoder=decoder, vocabulary=SimpleNamespace(eos=lambda: 0))
+    tokens = torch.tensor([list(map(WORDS.index, SOURCE.split()))] * copies)
+    start = Prefixes.begin(model, {"src_tokens": tokens, "padding": tokens < 0})
+
+    def read(_, written):
+        words = tuple(WORDS[token] for token in written)
+        return None if " ".join(words) == SOURCE else [Edit(0, 2, words)]
+
+    return [{" ".join(h.edits[0].words): h.score for h in found} for found in finder.find(start, read, count)]
+
+
+def ideas(size):
+    return Ideas(size, 0.0, frozenset(i for i, word in enumerate(WORDS) if word.isalpha()))
+
+
+def test_a_beam_spells_one_idea_in_several_ways_and_this_search_does_not():
+    assert all("how" in output for output in list(found_by(Beam(5, 0.0, 3.0), 3)[0])[:3])
+    assert list(found_by(ideas(5), 3)[0]) == [
+        "bus late , how nice",
+        "bus late , no rush",
+        "thanks , bus late",
+        "gosh , bus late",
+    ]
+
+
+def test_scores_are_log_probabilities_whatever_is_in_the_batch():
+    first, second = found_by(ideas(5), 3, copies=2)
+    assert first == second == pytest.approx({text: torch.tensor(OUTPUTS[text]).log().item() for text in first})
