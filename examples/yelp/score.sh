@@ -21,3 +21,4 @@ evaluate --output "person=$test/reference0" --reference "$test"/reference[1-3]
 for output in "$test/ours" "$test/published/DualRL"; do
     python "$(dirname "$0")/../styles/read.py" "$test/source" "$output" >"$run/unread.$(basename "$output").tsv"
 done
+python "$(dirname "$0")/../styles/agreement.py" "$run/judge.pt" "$test"/{source,to,ours} "$test"/published/*
