@@ -141,7 +141,7 @@ class DenoiseBacktranslate(FairseqCriterion):
     def _losses(self, model: DualModel, examples: dict[str, Examples], target: int) -> dict[str, Loss]:
         """Of each name that has examples. Those with the same encoder share a pass, since a small pass is slow."""
         across = {name: its for name, its in examples.items() if its}
-        losses = {}
+        losses: dict[str, Loss] = {}
         if noised := across.pop("denoise", None):
             losses |= self._in_one_pass(model, {"denoise": noised}, target, target)
         if rehearsed := across.pop("rehearse", None):
