@@ -3,16 +3,15 @@
 import json
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-import written_text as written
 from make_lessons import shown
 from public_text import Corpora, Pair, restyle, view
 from sources import gather
+from training_folder import new_words, only_adds, writable_words, write_lines
 
 from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.text import english, words
@@ -21,7 +20,6 @@ from fairseq_irony.text.settings import IRONY
 from fairseq_irony.text.splice import splice
 
 WRITTEN_TIMES = 3  # a pair that was written or vetted counts so many times as one from the teacher
-_is_barred = re.compile("|".join(written.lines("barred.txt"))).fullmatch
 _is_remark = re.compile(r"(awesome|great|lovely|yay|perfect|wonderful|fantastic|just what|can't wait|thanks)\b").match
 
 
@@ -62,20 +60,6 @@ class Answers:
         return (proposal for proposal in found if proposal and is_minimal((proposal.source, proposal.rewrite)))
 
 
-def only_adds(source: list[str], rewrite: list[str]) -> bool:
-    return all(edit.start == edit.end and edit.end in (0, len(source)) for edit in diff(source, rewrite))
-
-
-def new_words(pair: Pair) -> list[str]:
-    return [word for edit in diff(*map(view, pair)) for word in edit.words]
-
-
-def writable_words(pairs: dict[str, list[Pair]]) -> set[str]:
-    counts = Counter(word for part in pairs.values() for pair in set(part) for word in new_words(pair))
-    common = (word for word, count in counts.items() if count >= 3 and words.is_plain(word))
-    return {word for word in common if not _is_barred(word) and not written.is_sensitive(word)}
-
-
 def main(corpora: Corpora, answers: Answers, out: Path) -> None:
     rng, sources = Random(1), gather(corpora)
 
@@ -106,7 +90,7 @@ def main(corpora: Corpora, answers: Answers, out: Path) -> None:
         + [(p.source, p.rewrite) for p in explained] * 2
         + [(p.rewrite, p.source) for p in made],
     }
-    writable = writable_words(pairs)
+    writable = writable_words(pairs, least=3)
 
     # The lines to leave alone. Sincere praise is the hard case, since it uses the words of irony.
     literal = [line for line in sources.others if (answers.irony(line) or 0) < 0.7] + sources.sincere * 6
@@ -128,23 +112,19 @@ def write_folder(
 ) -> None:
     """`pairs` and the lines to leave alone are by target style."""
     out.mkdir(parents=True, exist_ok=True)
-    _write(out / "writable.txt", sorted(writable))
+    write_lines(out / "writable.txt", sorted(writable))
     valid = [pair for pair in corpora.pairs("sign/valid.literal-ironic") if is_minimal(pair)]
     for side, style in enumerate(IRONY):
         other, lines = IRONY[1 - side], kept.get(style, [])
         usable = [pair for pair in pairs[style] if writable.issuperset(new_words(pair)) and corpora.allowed(pair[1])]
         # A remark needs its full stop.
         styled = [pair if len({*pair}) > 1 and only_adds(*map(view, pair)) else restyle(pair, rng) for pair in usable]
-        _write(out / f"train.{other}-{style}.{other}", (source for source, _ in styled))
-        _write(out / f"train.{other}-{style}.{style}", (rewrite for _, rewrite in styled))
+        write_lines(out / f"train.{other}-{style}.{other}", (source for source, _ in styled))
+        write_lines(out / f"train.{other}-{style}.{style}", (rewrite for _, rewrite in styled))
         if lines:
-            _write(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
-        _write(out / f"valid.literal-ironic.{style}", (pair[side] for pair in valid))
+            write_lines(out / f"train.{style}", (restyle([line], rng)[0] for line in lines if corpora.allowed(line)))
+        write_lines(out / f"valid.literal-ironic.{style}", (pair[side] for pair in valid))
         print(f"to {style}: {len(styled):,} pairs, and {len(lines):,} lines to leave alone")
-
-
-def _write(path: Path, lines: Iterable[str]) -> None:
-    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -6,10 +6,11 @@ from pathlib import Path
 from random import Random
 
 import written_text as written
-from make_corpus import writable_words, write_folder
+from make_corpus import write_folder
 from pool import gather_pool
 from public_text import Corpora, Pair
 from sources import gather, is_check, written_pairs
+from training_folder import writable_words
 
 
 def right_pairs(corpora: Corpora) -> dict[str, list[Pair]]:
@@ -27,7 +28,7 @@ def main(corpora: Corpora, out: Path) -> None:
         to: [pair for pair in part if not written.is_sensitive(" ".join(pair))]
         for to, part in right_pairs(corpora).items()
     }
-    write_folder(out, corpora, pairs, {}, writable_words(pairs), Random(2))
+    write_folder(out, corpora, pairs, {}, writable_words(pairs, least=3), Random(2))
 
 
 if __name__ == "__main__":

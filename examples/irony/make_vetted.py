@@ -13,12 +13,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from make_corpus import new_words, writable_words, write_folder
+from make_corpus import write_folder
+from make_large import edited_sentences
 from make_polish import right_pairs
 from make_questions import candidates
 from public_text import Corpora, Pair, sentences_of
 from referee import read_answers
 from sources import is_check
+from training_folder import new_words, writable_words
 
 from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.decoding.referee import seen
@@ -64,15 +66,6 @@ def chosen(source: str, rewrites: list[Rewrite], used: Counter[tuple[str, ...]])
     return best.text
 
 
-def edited_sentences(pair: Pair) -> Pair:
-    """Without the sentences that both sides start or end with: to literal, the editor gets only the ironic ones."""
-    source, rewrite = map(sentences_of, pair)
-    for end in 0, -1:
-        while min(len(source), len(rewrite)) > 1 and source[end] == rewrite[end]:
-            del source[end], rewrite[end]
-    return " ".join(source), " ".join(rewrite)
-
-
 def main(run: Path) -> None:
     rng, corpora, verdicts = Random(1), Corpora(run / "corpora"), Verdicts(run)
     pairs: dict[str, list[Pair]] = {"literal": [], "ironic": []}  # by target style, each as source and rewrite
@@ -97,7 +90,7 @@ def main(run: Path) -> None:
         if verdicts.of(pair[0]).off_limits < 0.5 or verdicts.of(pair[1]).off_limits < 0.5:
             pairs[to].append(pair)
     pairs["literal"] = [edited_sentences(pair) if rng.random() < 0.6 else pair for pair in pairs["literal"]]
-    writable = writable_words(pairs)
+    writable = writable_words(pairs, least=3)
     for to, lines in declined.items():
         pairs[to] += rng.sample(lines, min(len(lines), len(pairs[to]) // 6))
     write_folder(run / "vetted" / "text", corpora, pairs, {}, writable, rng)
