@@ -11,7 +11,7 @@ from fairseq_irony.errors import InputError
 def distill(
     teacher: Annotated[
         str,
-        typer.Argument(metavar="TEACHER", help="A checkpoint, `large`, `bundled` or `large-rewriter`."),
+        typer.Argument(metavar="TEACHER", help="A checkpoint, the detector `large`, or the rewriter `bundled`."),
     ],
     text: Annotated[Path, typer.Argument(metavar="DIR", help="Unlabelled text: a file, or a folder of train.* files.")],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Give it again to resume.")],

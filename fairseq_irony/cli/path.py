@@ -8,7 +8,6 @@ from fairseq_irony import pretrained
 
 class Bundled(str, Enum):
     rewriter = "rewriter"
-    large_rewriter = "large-rewriter"
     detector = "detector"
     small = "small"
     large = "large"

@@ -5,15 +5,14 @@ from pathlib import Path
 
 PLUGIN = Path(__file__).resolve().parents[1]
 REWRITER = PLUGIN / "pretrained" / "rewriter.pt"
-LARGE_REWRITER = PLUGIN / "pretrained" / "rewriter_large.pt"
 REFEREE = PLUGIN / "pretrained" / "referee.pt"
 DETECTOR = PLUGIN / "pretrained" / "detector.pt"
 LARGE_DETECTOR = PLUGIN / "pretrained" / "detector_large.pt"
 SENTIMENT = {style: PLUGIN / "pretrained" / f"sentiment_{style}.pt" for style in ("literal", "ironic")}
 
-# Where a command takes either kind, `large` is the detector.
-REWRITER_NAMES = {"bundled": REWRITER, "rewriter": REWRITER, "large-rewriter": LARGE_REWRITER}
-_REWRITERS: dict[object, Path] = {"default": REWRITER, "large": LARGE_REWRITER, **REWRITER_NAMES}
+# Where a command takes either kind, `default` is the detector.
+REWRITER_NAMES = {"bundled": REWRITER, "rewriter": REWRITER}
+_REWRITERS: dict[object, Path] = {"default": REWRITER, **REWRITER_NAMES}
 _CLASSIFIERS: dict[object, Path] = {
     "default": DETECTOR,
     "detector": DETECTOR,
