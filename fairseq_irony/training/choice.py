@@ -25,7 +25,8 @@ _MEGABYTES = {SMALL: 310, BASE: 990, ENCODER: 90}
 _LETTERS = string.ascii_letters + "ÉÎÜßàáâäçèéêîóôöùûüăşţșț"
 _SPELLED = 0.98  # the least share of the words
 
-# Words of pairs that one core learns in a second. These are rough, and decide only sizes and intervals.
+# Words of pairs that one core learns in a second. They decide only sizes and intervals. BASE's was measured on an
+# AMD EPYC with bfloat16, and the others are estimates.
 _SPEEDS = {SMALL: 200, BASE: 100, ENCODER: 1000, None: 4000}
 _GPU_CORES = 50  # what a GPU counts as
 _UNPAIRED_COST = 2  # it writes its own inputs, or learns several losses
