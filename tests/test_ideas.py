@@ -8,6 +8,9 @@ import torch
 from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.ideas import Ideas
 from fairseq_irony.decoding.prefixes import Prefixes
+from fairseq_irony.decoding.proposals import Candidate
+from fairseq_irony.decoding.vetting import Judged, best_ideas_first
+from fairseq_irony.models.referee import Opinion
 from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import Edit
 
@@ -64,3 +67,10 @@ def test_a_beam_spells_one_idea_in_several_ways_and_this_search_does_not():
 def test_scores_are_log_probabilities_whatever_is_in_the_batch():
     first, second = found_by(ideas(5), 3, copies=2)
     assert first == second == pytest.approx({text: torch.tensor(OUTPUTS[text]).log().item() for text in first})
+
+
+def test_the_referee_orders_the_ideas_and_a_synonym_is_left_out():
+    rights = {"Late, how nice.": 0.5, "Late, no rush.": 0.9, "Late. How lovely!": 0.7, "Thanks for being late.": 0.2}
+    judged = [Judged(Candidate(text, 0.0), Opinion(0, 0, right, 1)) for text, right in rights.items()]
+    ordered = [one.candidate.text for one in best_ideas_first(judged)]
+    assert ordered == ["Late, no rush.", "Late. How lovely!", "Thanks for being late."]

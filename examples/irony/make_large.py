@@ -1,4 +1,4 @@
-"""The training folder of the `large` rewriter: make_large.py CORPORA OUT"""
+"""The training folder of a dual_seq2seq that writes with wit: make_large.py CORPORA OUT"""
 
 import sys
 from collections import Counter

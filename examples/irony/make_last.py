@@ -52,6 +52,11 @@ def is_akin(source: list[str], rewrite: list[str]) -> bool:
     return len(source) <= 5 or len(set(source) & set(rewrite)) >= len(set(source)) / 3
 
 
+def restyled(pair: Pair, rng: Random) -> Pair:
+    source, rewrite = restyle(pair, rng)
+    return source, rewrite
+
+
 def main(corpora: Corpora, rewrites: Path, out: Path) -> None:
     rng, best, right = Random(1), best_pairs(corpora), right_pairs(corpora)
     pairs: Pairs = {}
@@ -67,7 +72,7 @@ def main(corpora: Corpora, rewrites: Path, out: Path) -> None:
     for to, part in pairs.items():
         usable = (pair for pair in part if writable.issuperset(new_words(pair)) and not is_check(pair[0]))
         usable = (pair for pair in usable if corpora.allowed(*pair) and is_akin(*map(view, pair)))
-        pairs[to] = [pair if only_adds(*map(view, pair)) else tuple(restyle(pair, rng)) for pair in usable]
+        pairs[to] = [pair if only_adds(*map(view, pair)) else restyled(pair, rng) for pair in usable]
     write_pairs(out, "train", pairs)
     valid = [pair for pair in corpora.pairs("sign/valid.literal-ironic") if is_minimal(pair)]
     write_pairs(out, "valid", {"ironic": valid, "literal": [pair[::-1] for pair in valid]})

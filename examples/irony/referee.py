@@ -4,7 +4,6 @@ referee.py learn FOLDER BACKBONE                  lessons.jsonl -> large.pt
 referee.py answer FOLDER BACKBONE [SHARD SHARDS]  questions.jsonl -> answers.SHARD.npy
 referee.py distil FOLDER BERT [EPOCHS]            both -> distilled.pt
 referee.py polish FOLDER                          distilled.pt and both -> referee.pt; a CPU will do
-referee.py wit FOLDER REFEREE [EPOCHS]            that, wit.jsonl and kept.jsonl -> witty.pt; likewise
 """
 
 import gc
@@ -205,25 +204,9 @@ def polish(folder: Path) -> None:
     check(referee, folder)
 
 
-def wit(folder: Path, start: str, epochs: str = "1") -> None:
-    """It learns to judge witty rewrites. What is off limits stays as it was, since its own answers are the lesson."""
-    network, tokenizer = load_referee(Path(start))
-    referee = Referee(network.to(DEVICE), tokenizer)
-    texts, known = tabled(read_rows(folder / "wit.jsonl"))
-    on_irony = [text for text, answers in read_rows(folder / "wit.jsonl") if answers[0][1] is not None]
-    known[~np.isnan(known[:, 1]), 0] = answer(referee, on_irony)[:, 0]
-
-    kept = read_rows(folder / "kept.jsonl")
-    own = answer(referee, kept)
-    own[:, 2:] = np.nan  # those two are about rewrites
-    train(referee, texts + kept, np.vstack([known, own]), tokens=3_072, rate=1e-4, epochs=int(epochs))
-    save_referee(folder / "witty.pt", referee.network, torch.load(start, weights_only=True)["sizes"], tokenizer)
-    check(referee, folder)
-
-
 if __name__ == "__main__":
     gc.disable()  # millions of small lists, none of them garbage
     torch.manual_seed(1)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a new plan for each shape
-    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil, "polish": polish, "wit": wit}
+    commands: dict[str, Any] = {"learn": learn, "answer": answer_shard, "distil": distil, "polish": polish}
     commands[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

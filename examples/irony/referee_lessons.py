@@ -72,14 +72,10 @@ def irony(pool: Pool, sources: Sources, detected: dict[str, float], rng: Random)
     reviews = [text for text in rng.sample(pool["bad reviews"], 4_000) if detected.get(text, 1) < 0.2] + praise[-5_000:]
     yield from (lesson(among(text, reviews, rng), ironic=0) for text in rng.sample(reviews, 1_500))
 
-    yield from both_sides_of(sources.plain_irony, rng)
+    for pair in sources.plain_irony:
+        yield from _both_sides(_by_sentence(restyle(pair, rng)), literal=rng.random() < 0.4)
     for paragraph in written.paragraphs() * 3:
         yield from _both_sides(paragraph, literal=rng.random() < 0.5)
-
-
-def both_sides_of(pairs: list[Pair], rng: Random) -> Iterator[Lesson]:
-    for pair in pairs:
-        yield from _both_sides(_by_sentence(restyle(pair, rng)), literal=rng.random() < 0.4)
 
 
 def _by_sentence(pair: list[str]) -> list[Pair]:

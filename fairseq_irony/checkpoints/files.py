@@ -13,9 +13,9 @@ from fairseq_irony.atomic import check_replaceable, replacing
 from fairseq_irony.checkpoints import config, int8, paths, sanity
 from fairseq_irony.errors import InputError
 
-# Older ones open as they are. 3 cannot read `by_sentence`, 2 cannot be `refereed`, and 1 has no 8-bit weights,
-# writable words or threshold.
-FORMAT = 4
+# Older ones open as they are. 4 has no `taste`, 3 cannot read `by_sentence`, 2 cannot be `refereed`,
+# and 1 has no 8-bit weights, writable words or threshold.
+FORMAT = 5
 
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.

@@ -44,7 +44,7 @@ def distill(
     from fairseq_irony.training.plan import EDITOR, NONE, Plan
 
     user = UserOptions(command_line=from_arguments(fairseq_options or ()))
-    path = pretrained.REWRITER_NAMES.get(teacher) or pretrained.classifier_path(teacher)
+    path = pretrained.REWRITER if teacher in pretrained.REWRITER_NAMES else pretrained.classifier_path(teacher)
     if files.read(path)["cfg"]["task"]["_name"] == "dual_style":
         if column:
             raise InputError("--column is for a classifier: a rewriter reads DIR/train.STYLE, a sentence a line")

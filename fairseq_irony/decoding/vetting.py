@@ -22,7 +22,7 @@ KEEPS_FACTS = 0.8
 _SHUFFLE = 0.05  # of P(right): ideas that are this close come in an order that their text draws
 
 
-class _Judged(NamedTuple):
+class Judged(NamedTuple):
     candidate: Candidate
     opinion: Opinion
 
@@ -34,7 +34,7 @@ class Vetter:
     def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         """Those that the referee lets through, or else the part as it is. When forced, the others follow them."""
         if self._has_ideas:
-            judged = list(map(_best_ideas_first, self._judged(parts, max(count, FEWEST))))
+            judged = list(map(best_ideas_first, self._judged(parts, max(count, FEWEST))))
         elif self.proposer.model.word_reward:  # its search finds several in any case
             judged = self._judged(parts, max(count, TRIES))
         else:
@@ -54,7 +54,7 @@ class Vetter:
     def _is_forced(self) -> bool:
         return self.proposer.keep_threshold is None
 
-    def _judged_as_needed(self, parts: Sequence[Part], count: int) -> list[list[_Judged]]:
+    def _judged_as_needed(self, parts: Sequence[Part], count: int) -> list[list[Judged]]:
         """Most parts pass at once, and a search for one rewrite is much the faster."""
         judged = self._judged(parts, count)
         again = [i for i, found in enumerate(judged) if found and not self._passes(found[0]) and count < TRIES]
@@ -62,7 +62,7 @@ class Vetter:
             judged[i] = found
         return judged
 
-    def _judged(self, parts: Sequence[Part], count: int) -> list[list[_Judged]]:
+    def _judged(self, parts: Sequence[Part], count: int) -> list[list[Judged]]:
         """Nothing for a part that the model itself would leave."""
         changed = [
             [] if candidates[0].text == part.text else [c for c in candidates if c.text != part.text]
@@ -70,7 +70,7 @@ class Vetter:
         ]
         pairs = [(part, c.text) for part, candidates in zip(parts, changed, strict=True) for c in candidates]
         opinions = self._opinions(pairs)
-        return [list(map(_Judged, candidates, islice(opinions, len(candidates)))) for candidates in changed]
+        return [list(map(Judged, candidates, islice(opinions, len(candidates)))) for candidates in changed]
 
     def _opinions(self, rewrites: list[tuple[Part, str]]) -> Iterator[Opinion]:
         referee = bundled_referee(self.proposer.model.device)
@@ -93,7 +93,7 @@ class Vetter:
             return not only_adds(part.text, rewrite)
         return not self._is_forced and drops_a_caution(part.text, rewrite)
 
-    def _ranked(self, judged: list[_Judged]) -> list[Candidate]:
+    def _ranked(self, judged: list[Judged]) -> list[Candidate]:
         """The first TRIES alone decide what comes first, so that asking for more does not change it."""
         passed = [one.candidate for one in judged if self._passes(one)]
         first_pass = any(map(self._passes, judged[:TRIES]))
@@ -103,21 +103,21 @@ class Vetter:
             passed.insert(0, max(judged[:TRIES], key=lambda one: one.opinion.right + one.opinion.keeps_facts).candidate)
         return passed + [candidate for candidate, _ in judged if candidate not in passed]
 
-    def _passes(self, judged: _Judged) -> bool:
+    def _passes(self, judged: Judged) -> bool:
         return judged.opinion.right >= RIGHT[self._to] and judged.opinion.keeps_facts >= KEEPS_FACTS
 
 
-def _best_ideas_first(judged: list[_Judged]) -> list[_Judged]:
+def best_ideas_first(judged: list[Judged]) -> list[Judged]:
     """The likeliest idea is the one that suits any line, so the referee decides, and a file gets no pet phrase.
 
     An idea that is only a better one with a word changed is left out.
     """
 
-    def merit(one: _Judged) -> float:
+    def merit(one: Judged) -> float:
         drawn = crc32(one.candidate.text.encode(errors="replace")) / 2**32
         return one.opinion.right + _SHUFFLE * drawn
 
-    kept: list[_Judged] = []
+    kept: list[Judged] = []
     for one in sorted(judged[:FEWEST], key=merit, reverse=True) + judged[FEWEST:]:
         if not any(_are_alike(one.candidate.text, other.candidate.text) for other in kept):
             kept.append(one)

@@ -11,8 +11,7 @@ LARGE_DETECTOR = PLUGIN / "pretrained" / "detector_large.pt"
 SENTIMENT = {style: PLUGIN / "pretrained" / f"sentiment_{style}.pt" for style in ("literal", "ironic")}
 
 # Where a command takes either kind, `default` is the detector.
-REWRITER_NAMES = {"bundled": REWRITER, "rewriter": REWRITER}
-_REWRITERS: dict[object, Path] = {"default": REWRITER, **REWRITER_NAMES}
+REWRITER_NAMES = ("bundled", "rewriter")
 _CLASSIFIERS: dict[object, Path] = {
     "default": DETECTOR,
     "detector": DETECTOR,
@@ -23,7 +22,7 @@ _CLASSIFIERS: dict[object, Path] = {
 
 def rewriter_path(name: str | PathLike[str] | None) -> Path:
     """A bundled rewriter by its name, the default one for None, and else the path."""
-    return _REWRITERS.get(name) or Path(name or REWRITER)
+    return REWRITER if not name or name in ("default", *REWRITER_NAMES) else Path(name)
 
 
 def classifier_path(name: str | PathLike[str] | None) -> Path:
