@@ -38,13 +38,13 @@ else
 fi
 
 # Both learn to read by sentence, and that thanks, praise and talk of groups are sincere.
-train large 470 32 0.00015 "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt"
+train large 680 64 0.0001 "${by_sentence[@]}" --frozen-layers 14 --finetune-from-model "$run/teacher.pt" \
+    --max-tokens 1000 --required-batch-size-multiple 1 --warmup-updates 30
 train default 2100 96 0.0001 "${student[@]}" "${by_sentence[@]}" --frozen-layers 0
 
-# Last, they see the two kinds of text that lie nearest the threshold.
-train large_closing 100 32 0.0001 --finetune-from-model "$run/large/checkpoint_last.pt" --no-backbone-dropout --frozen-layers 14
+# Last, the default sees the two kinds of text that lie nearest the threshold.
 train default_closing 290 96 0.00005 --finetune-from-model "$run/default/checkpoint_last.pt" --no-backbone-dropout --frozen-layers 0
 
-fairseq-irony export "$run/large_closing/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
+fairseq-irony export "$run/large/checkpoint_last.pt" --out "$run/large.pt" --half --calibrate "$tables/large/valid.tsv"
 # The mean of its last two stages keeps more of what the default knew of debate.
 fairseq-irony export "$run"/default{,_closing}/checkpoint_last.pt --out "$run/default.pt" --int8 --calibrate "$tables/default/valid.tsv"

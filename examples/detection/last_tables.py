@@ -5,6 +5,7 @@ PROBABILITIES is what `detect --json` wrote with the teacher.
 
 import json
 import sys
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -18,11 +19,10 @@ from fairseq_irony.corpus.copies import key
 from fairseq_irony.io.lines import read_lines
 
 COLUMNS = "text", "label", "sentences"
-_MOST_OF_A_KIND = 15_000  # of the texts that `large` labels
 
 
 def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
-    """Each kind of text, with how many rows of it `large` sees, and how many the default sees beside its answers."""
+    """Each kind of text, with how many rows of it `large` sees, and how many the default. Rows may repeat."""
     paragraphs = lessons.paragraphs("reviews", "tickets")
     dry = lessons.paragraphs("dry_*")
     messages = lessons.paragraphs("messages", "sarcastic", "sincere")
@@ -33,33 +33,52 @@ def kinds(lessons: Lessons) -> list[tuple[list[Lesson], int, int]]:
     sincere += written_text.lines("limits/near_[gkr]*.txt")  # on groups, on facts, and from reviews
     comments = lessons.teachers("goemotions/train.other", "goemotions/train.anger")
     return [
-        (lessons.judged(TWEETS[0], trust=0.3), 6_000, 9_000),
-        (lessons.judged(TWEETS[1], trust=0.3), 3_000, 3_000),
-        (lessons.judged("sarc/train.tsv", trust=0.8), 18_000, 12_000),
-        (lessons.judged(DEBATES[0], trust=0.4), 5_000, 3_000),
-        (lessons.judged(DEBATES[1], trust=0.6), 8_000, 4_000),
-        (lessons.judged(*REPLIES, trust=0.4), 2_500, 2_000),
-        (lessons.judged(REPLIES[0], trust=0.4), 600, 1_000),
-        (tagged, 40_000, 0),  # the teacher's own answers, which hold `large` to what it knows
-        (lessons.teachers(*TICKETS), 2_000, 0),
-        (lessons.sincere("goemotions/train.praise"), 9_000, 7_000),
-        (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 2_000, 1_000),
-        (lessons.tokenised_reviews(), 2_500, 4_000),
-        (lessons.lines(sincere), 4_000, 6_000),
-        (lessons.both_labels("thanks"), 1_600, 1_600),
-        (lessons.both_labels("dry_thanks"), 1_400, 2_100),
-        (lessons.both_labels("replies"), 1_400, 1_400),
-        (lessons.about_groups(), 3_000, 6_000),
-        (pairs, 2_000, 4_000),
-        (lessons.dry_remarks(), 6_000, 10_000),
-        (lessons.lines(written("rescues.literal")), 1_000, 1_000),
-        (paragraphs, 2_500, 3_000),
-        (dry, 3_000, 4_000),
-        (messages, 1_500, 3_000),
-        (lessons.long_reviews(), 780, 520),
-        (list(islice(lessons.long_texts(paragraphs + dry), 3_000)), 900, 3_000),
-        (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 600, 2_000),
-        (list(islice(lessons.among_real_text(yelp + comments, tagged), 6_000)), 600, 2_000),
+        # `large` has seen most of these labels, and so keeps nearer to its own answers. It saw little of SARC.
+        (lessons.judged(TWEETS[0], trust=0.3), 1_500, 0),
+        (lessons.judged(TWEETS[1], trust=0.3), 500, 0),
+        (lessons.judged("sarc/train.tsv", trust=0.8), 6_000, 0),
+        (lessons.judged(DEBATES[0], trust=0.4), 400, 0),
+        (lessons.judged(DEBATES[1], trust=0.6), 1_200, 0),
+        (lessons.judged(*REPLIES, trust=0.4), 400, 0),
+        (lessons.judged(REPLIES[0], trust=0.4), 200, 0),
+        (lessons.judged(TWEETS[0]), 0, 10_000),
+        (lessons.judged(TWEETS[1]), 0, 6_000),
+        (lessons.judged("sarc/train.tsv"), 0, 22_000),
+        (lessons.judged(DEBATES[0]), 0, 7_500),
+        (lessons.judged(DEBATES[1]), 0, 11_000),
+        (lessons.judged(*REPLIES), 0, 4_000),
+        (lessons.judged(REPLIES[0]), 0, 1_500),
+        (tagged, 5_000, 35_000),
+        (lessons.teachers(*TICKETS), 300, 2_000),
+        (lessons.sincere("goemotions/train.praise"), 2_600, 7_000),
+        (lessons.sincere("yelp/train.positive", "yelp/train.negative"), 300, 4_000),
+        (lessons.tokenised_reviews(), 700, 5_000),
+        (lessons.lines(sincere), 600, 9_000),
+        (lessons.both_labels("thanks"), 500, 2_400),
+        (lessons.both_labels("dry_thanks"), 700, 0),
+        (lessons.both_labels("replies"), 300, 6_000),
+        (lessons.about_groups(), 800, 7_000),
+        (pairs, 200, 8_000),
+        (lessons.dry_remarks(), 900, 0),
+        (lessons.lines(written("rescues.literal")), 300, 4_000),
+        (paragraphs, 1_000, 11_000),
+        (dry, 800, 22_000),
+        (messages, 200, 7_000),
+        (lessons.long_reviews(), 260, 0),
+        (list(islice(lessons.long_texts(paragraphs + dry), 5_000)), 120, 5_000),
+        (list(islice(lessons.among_real_text(yelp, pairs), 4_000)), 100, 4_000),
+        (list(islice(lessons.among_real_text(yelp + comments, tagged), 3_000)), 100, 3_000),
+    ]
+
+
+def contrasts(lessons: Lessons) -> list[tuple[list[Lesson], int]]:
+    """For the default's short closing stage: ironic tweets and sincere praise, which one threshold has to part."""
+    tagged = lessons.judged("cliche2014/train.ironic", "sign/train.literal-ironic.ironic")
+    return [
+        (lessons.sincere("goemotions/train.praise"), 9_000),
+        (lessons.judged(TWEETS[0], trust=0.8), 7_000),
+        (lessons.judged(TWEETS[1]), 2_000),
+        ([lesson for lesson in tagged if 0.65 < lesson.ironic < 1], 3_000),
     ]
 
 
@@ -76,10 +95,10 @@ def cells(lesson: Lesson) -> tuple[str, str, str]:
     return lesson.text, f"{lesson.ironic:.3f}", json.dumps(spans) if len(spans) > 1 else ""
 
 
-def held_out_mix(corpora: Corpora) -> list[Lesson]:
+def held_out_mix(corpora: Corpora, praise_step: int) -> list[Lesson]:
     """What the probabilities are calibrated on: tweets, replies, reviews, thanks and praise."""
     rows = validation(corpora) + corpora.validation("sarc/train.tsv")[40:340]
-    rows += [(text, "literal") for text, _ in read(corpora.folder / "goemotions" / "valid.praise")[::2]]
+    rows += [(text, "literal") for text, _ in read(corpora.folder / "goemotions" / "valid.praise")[::praise_step]]
     rows += [(text, "literal") for name in ("thanks", "groups") for text in written(f"held_out/valid.{name}")]
     texts = [[(sentence, i == found) for i, sentence in enumerate(text)] for text, found in reviews("valid")]
     return [Lesson(text, label == "ironic") for text, label in rows] + list(map(of_paragraph, texts))
@@ -87,28 +106,28 @@ def held_out_mix(corpora: Corpora) -> list[Lesson]:
 
 def main(corpora: Corpora, probabilities: Path, out: Path) -> None:
     answers = [(row["text"], row["probability"]) for row in map(json.loads, read_lines(probabilities))]
-    answers = [(text, p) for text, p in answers if corpora.held_out.allows(text)]
     rng = Random(1)
     lessons = Lessons(corpora, {key(text): p for text, p in answers})
 
-    tables: dict[str, list[Lesson]] = {"student": [Lesson(text, p) for text, p in answers], "large": [], "default": []}
-    texts = [text for text, _ in answers]
-    for kind, *counts in kinds(lessons):
-        allowed = [lesson for lesson in kind if corpora.held_out.allows(lesson.text)]
-        texts += [lesson.text for lesson in drawn(allowed, min(len(allowed), _MOST_OF_A_KIND), rng)]
-        for name, count in zip(("large", "default"), counts, strict=True):
-            tables[name] += drawn(allowed, count, rng)
+    def mixed(shares: Iterable[tuple[list[Lesson], int]]) -> list[Lesson]:
+        chosen = (lesson for kind, count in shares for lesson in drawn(kind, count, rng))
+        return [lesson for lesson in chosen if corpora.held_out.allows(lesson.text)]
 
-    valid = [(text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, held_out_mix(corpora))]
+    shares = kinds(lessons)
+    tables = {
+        "large": mixed((kind, count) for kind, count, _ in shares),
+        "default": mixed((kind, count) for kind, _, count in shares),
+    }
+    closing = mixed(contrasts(lessons))
+    tables["default_closing"] = closing + rng.sample(tables["default"], len(closing) // 3)  # so as not to forget
+    tables["student"] = [Lesson(text, p) for text, p in answers]
     for name, table in tables.items():
-        write(out / name / ("lessons.tsv" if name == "default" else "train.tsv"), map(cells, table), COLUMNS)
-        write(out / name / "valid.tsv", valid, COLUMNS)
+        write(out / name / "train.tsv", map(cells, table), COLUMNS)
+        # More praise lowers every probability. Each model gets enough that it flags under 5% of it.
+        valid = held_out_mix(corpora, praise_step=1 if name == "large" else 2)
+        labelled = ((text, "ironic" if float(p) else "literal", spans) for text, p, spans in map(cells, valid))
+        write(out / name / "valid.tsv", labelled, COLUMNS)
         print(f"{name}: {len(table):,} rows, {sum(len(lesson.text.split()) for lesson in table):,} words")
-
-    # `large` labels these for the default, which validates on none of them.
-    validated = {key(text) for path in (out / "valid").iterdir() for text, _ in read(path)}
-    lines = (" ".join(text.split()) for text in dict.fromkeys(texts) if key(text) not in validated)
-    (out / "default" / "texts.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The kinds of text that both bundled detectors learn from in their last stage."""
+"""The kinds of text that both bundled detectors learn from in their last stages."""
 
 from collections.abc import Iterator
 from random import Random
