@@ -84,7 +84,7 @@ def _plot(results: Results) -> str:
             xerr, yerr = ([[max(0, s.value - s.low)], [max(0, s.high - s.value)]] for s in (row[x], row[y]))
             look: dict[str, Any] = {"marker": "oD^v"[number % 4], "linestyle": "none", "elinewidth": 0.7}
             if system in BASELINES:
-                look |= {"marker": "xs"[BASELINES.index(system)], "color": "0.4"}
+                look |= {"marker": "xs^"[BASELINES.index(system)], "color": "0.4"}
             axes.errorbar(row[x].value, row[y].value, yerr, xerr, label=f" {system}", **look)
         axes.set(xlabel=f"Content: {METRICS[x].title}", ylabel=METRICS[y].title)
         axes.spines[["top", "right"]].set_visible(False)
