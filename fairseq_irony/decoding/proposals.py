@@ -56,7 +56,10 @@ class Proposer:
 
     def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]
-        is_fitting = partial(english.is_fitting, to=self.settings.styles[self.to]) if self.settings.english else None
+        # An editor that may drop a question mark breaks real questions with it.
+        recasts = self.settings.refereed and self.model.word_symbols
+        to = self.settings.styles[self.to] if recasts else ""
+        is_fitting = partial(english.is_fitting, to=to) if self.settings.english else None
         for batch in self._batches(parts):
             sources = [parts[i].words for i in batch]
             results = search(self.model, self.finder, sources, self.to, self.keep_threshold, count, is_fitting)
