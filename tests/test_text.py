@@ -92,6 +92,7 @@ def test_unclosed_marks_do_not_stop_a_long_line_from_being_split(piece):
     [
         ("Why is it late?", "why is it late .", False),
         ("Why is it late?", "why is it so early ?", True),
+        ("Why is it late?", "isn't it nice that it is late . ?", False),
         ("It is late.", "isn't it late ?", False),
         ("It is late", "it is late !", False),
         ("we saw New York", "we saw new great york", False),

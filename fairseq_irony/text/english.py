@@ -64,8 +64,14 @@ def is_fitting(words: Sequence[Word], edits: Sequence[Edit], to: str = "") -> bo
     return (
         any(form[0].isalpha() for form in old + new)
         and (not more_questions or to == ("ironic" if more_questions > 0 else "literal"))
-        and not any(_breaks_in(words, edit) for edit in edits)
+        and not any(_breaks_in(words, edit) or _ends_twice(words, edit) for edit in edits)
     )
+
+
+def _ends_twice(words: Sequence[Word], edit: Edit) -> bool:
+    """Whether an edit puts a full stop or a comma in front of a question mark."""
+    following = [word.form for word in words[edit.end : edit.end + 1]]
+    return any(left in (".", ",") and right[0] == "?" for left, right in pairwise([*edit.words, *following]))
 
 
 def _breaks_in(words: Sequence[Word], edit: Edit) -> bool:
