@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
-from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -95,14 +93,6 @@ def changed(text: str, changes: list[str]) -> str:
     for start, end, new in (change.split(":", 2) for change in reversed(changes)):
         text = text[: int(start)] + new + text[int(end) :]
     return text
-
-
-def changes(text: str, rewrite: str) -> list[str]:
-    """What `changed` takes, word by word."""
-    old, new = (re.findall(r"\w+|\W", side) for side in (text, rewrite))
-    places = list(accumulate(map(len, old), initial=0))
-    blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return [f"{places[i]}:{places[j]}:{''.join(new[k:m])}" for tag, i, j, k, m in blocks if tag != "equal"]
 
 
 def verdicts(pattern: str, texts: Iterable[str]) -> Iterator[Judged]:
