@@ -72,7 +72,7 @@ def test_every_part_of_a_long_text_counts(trained):
     parts = ["They hate bills at home."] * 12
     texts = [" ".join([*parts[:i], "They love bills at home.", *parts[i + 1 :]]) for i in (0, 6, 11)]
     plain, *changed = trained.detector.probability([" ".join(parts), *texts])
-    assert len(trained.detector.model.passages(texts)[0]) >= 3
+    assert len(trained.detector.model.reader.passages(texts)[0]) >= 3
     assert all(abs(math.log(p / plain)) > 1e-4 for p in changed)
 
 

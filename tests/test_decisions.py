@@ -8,10 +8,10 @@ import pytest
 from commands import ROOT, assert_refused, fairseq, irony, printed, rewrite
 
 from fairseq_irony import Detector, InputError, Rewriter
-from fairseq_irony.data.passages import CONTEXT, Cutter
 from fairseq_irony.decoding.referee import marked
 from fairseq_irony.pretrained import REWRITER
 from fairseq_irony.text.cautions import drops_a_caution, only_adds
+from fairseq_irony.tokens.passages import CONTEXT, Cutter
 
 OFF_LIMITS = [
     "I love how kind my Sikh neighbours are.",
@@ -57,7 +57,7 @@ def test_off_limits_lines_stay_when_fairseq_samples():
 def test_every_irony_model_is_guarded_and_no_other():
     stored = Rewriter.load(Path(__file__).parent / "stored/format1/dual_editor.pt")
     assert {result.reason for result in stored.explain(OFF_LIMITS, force=True)} == {"off limits"}
-    stored.task.settings = replace(stored.task.settings, styles=("rude", "polite"))
+    stored.settings = replace(stored.settings, styles=("rude", "polite"))
     assert "off limits" not in {result.reason for result in stored.explain(OFF_LIMITS, force=True)}
 
 
@@ -133,7 +133,7 @@ def test_the_threshold_acts_on_a_model_with_no_referee():
 @pytest.mark.parametrize(("threshold", "changes"), [(0.0, True), (1.0, False)])
 def test_a_detector_can_only_hold_lines_back(bundled, threshold, changes):
     detector = Detector.load("small")
-    detector.task.threshold = threshold  # it takes every line for ironic, or none
+    detector.threshold = threshold  # it takes every line for ironic, or none
     lines = [IRONIC, SINCERE, *OFF_LIMITS]
     first, *others = bundled.rewrite(lines, to="literal", detector=detector)
     assert (first != IRONIC) == changes

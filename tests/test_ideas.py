@@ -7,12 +7,13 @@ import torch
 
 from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.ideas import Ideas
-from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.decoding.proposals import Candidate
 from fairseq_irony.decoding.vetting import Judged, best_ideas_first
+from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.referee import Opinion
-from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.tokens.pieces import EOS, SPECIAL
+from fairseq_irony.tokens.writer import MASKED
 
 SOURCE = "bus late"
 OUTPUTS = {
@@ -24,14 +25,14 @@ OUTPUTS = {
     "thanks , bus late": 0.05,
     "gosh , bus late": 0.01,
 }
-WORDS = ["</s>", *sorted({word for output in OUTPUTS for word in output.split()})]
+WORDS = [*SPECIAL, *sorted({word for output in OUTPUTS for word in output.split()})]
 
 
 def logits(prefix, *_):
     chances = torch.zeros(len(prefix), 1, len(WORDS))
     for row, tokens in enumerate(prefix[:, 1:].tolist()):
         for output, chance in OUTPUTS.items():
-            whole = [*map(WORDS.index, output.split()), 0]
+            whole = [*map(WORDS.index, output.split()), EOS]
             if whole[: len(tokens)] == tokens:
                 chances[row, 0, whole[len(tokens)]] += chance
     return chances.log().clamp(min=MASKED)
@@ -39,9 +40,8 @@ def logits(prefix, *_):
 
 def found_by(finder, count, copies=1):
     decoder = SimpleNamespace(logits=logits, symbols=torch.arange(len(WORDS)))
-    model = SimpleNamespace(decoder=decoder, vocabulary=SimpleNamespace(eos=lambda: 0))
     tokens = torch.tensor([list(map(WORDS.index, SOURCE.split()))] * copies)
-    start = Prefixes.begin(model, {"src_tokens": tokens, "padding": tokens < 0})
+    start = TorchPrefixes.begin(decoder, {"src_tokens": tokens})
 
     def read(_, written):
         words = tuple(WORDS[token] for token in written)

@@ -5,7 +5,7 @@ import torch
 
 from fairseq_irony import InputError
 from fairseq_irony.decoding.decisions import Request
-from fairseq_irony.decoding.penalty import PenalisedSearch
+from fairseq_irony.decoding.generator import PenalisedSearch
 from fairseq_irony.decoding.texts import rewrite_texts
 from fairseq_irony.models.stack import MASKED
 from fairseq_irony.tasks.dual_style_config import generation_config

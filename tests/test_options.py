@@ -64,9 +64,9 @@ def test_stored_settings_and_the_vocabulary_survive_fine_tuning(tmp_path):
     words.write_text("love hate")
     settings = ["--keep-thresholds", "0.7,0.6", "--search-margin", 1, "--writable-words", words, "--max-words", 20]
     irony("export", EDITOR, "--out", start, *settings)
-    before = Rewriter.load(start).task
+    before = Rewriter.load(start)
     assert before.settings == replace(
-        Rewriter.load(EDITOR).task.settings,
+        Rewriter.load(EDITOR).settings,
         keep_thresholds=(0.7, 0.6),
         search_margin=1,
         writable="hate love",
@@ -84,8 +84,8 @@ def test_stored_settings_and_the_vocabulary_survive_fine_tuning(tmp_path):
     start.unlink()
     run(*command, "--max-update", 2)  # it resumes without the file
     after = Rewriter.load(tmp_path / "run/checkpoint_last.pt")
-    assert after.task.settings == replace(before.settings, search_margin=2)
-    assert after.task.vocabulary.pieces == before.vocabulary.pieces
+    assert after.settings == replace(before.settings, search_margin=2)
+    assert after.model.vocabulary.pieces == before.model.vocabulary.pieces
     assert (after.model.updates, after.rewrite([LINE])) == (2, [IRONIC])
 
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 
 import pytest
-import torch
 import toys
 from commands import ENV, ROOT, assert_refused, best, fairseq, irony, rewrite, run
 from fairseq.sequence_generator import SequenceGenerator
@@ -16,10 +15,11 @@ from hypothesis import given, settings
 from test_text import texts
 
 from fairseq_irony import Detector, InputError, Rewriter
-from fairseq_irony.api import loading
 from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.texts import rewrite_texts
-from fairseq_irony.models.precision import Int8Linear, has_int8
+from fairseq_irony.engines import loading
+from fairseq_irony.engines.opened import Opened
+from fairseq_irony.engines.writer import GraphWriter
 from fairseq_irony.pretrained import REWRITER
 from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
@@ -124,7 +124,8 @@ def test_the_api_refuses_what_is_not_a_list_of_lines(bundled):
 
 def test_the_api_leaves_logging_and_fairseq_alone():
     check = (
-        "import logging, fairseq_irony; fairseq_irony.Rewriter.load().rewrite(['I hate this.']); import fairseq;"
+        "import logging, fairseq_irony;"
+        "fairseq_irony.Rewriter.load('tests/stored/format1/dual_editor.pt').rewrite(['I hate this.']); import fairseq;"
         "print(logging.root.handlers, logging.root.level, fairseq.checkpoint_utils.load_checkpoint_to_cpu.__module__)"
     )
     result = run(sys.executable, "-c", check)
@@ -142,7 +143,7 @@ def test_no_word_that_the_model_may_write_is_barred(bundled):
     rules = (ROOT / "examples/irony/written/barred.txt").read_text().splitlines()
     is_barred = re.compile("|".join(rule for rule in rules if not rule.startswith("#"))).fullmatch
     assert all(map(is_barred, ["fucking", "bullshit", "damn", "ass", "retarded"]))
-    writable = set(bundled.task.settings.writable.split())
+    writable = set(bundled.settings.writable.split())
     assert len(writable) > 1000
     assert not any(map(is_barred, writable))
 
@@ -180,7 +181,7 @@ def sincere_lines():
 
 @pytest.fixture(scope="module")
 def in_float32():
-    return Rewriter(*loading.load(REWRITER, "dual_style", "cpu", integer_products=False))
+    return Rewriter(Opened(REWRITER, "dual_style", "cpu", integer_products=False))
 
 
 def test_the_fast_search_agrees_with_fairseqs(in_float32):
@@ -192,14 +193,9 @@ def test_the_fast_search_agrees_with_fairseqs(in_float32):
     assert sum(a == b for a, b in zip(in_float32.rewrite(texts, force=True), stock, strict=True)) >= 198
 
 
-def test_8_bit_products_choose_nearly_as_float32_does(in_float32, monkeypatch):
-    if not has_int8(torch.zeros(1)):  # torch would take minutes over these sums, which float64 holds exactly
-        monkeypatch.setattr(torch, "_int_mm", lambda a, b: (a.double() @ b.double()).int())
-    monkeypatch.setattr("fairseq_irony.models.dual_model.has_int8", lambda weight: True)
+def test_8_bit_products_choose_nearly_as_float32_does(in_float32):
     in_8_bits, texts = Rewriter.load(device="cpu"), sincere_lines()[:100]
-    layers = {type(module) for module in in_8_bits.model.modules()}
-    assert Int8Linear in layers
-    assert torch.nn.Linear not in layers
+    assert isinstance(in_8_bits.model, GraphWriter)
 
     # Forced on sincere text, many rewrites nearly tie, and rounding may pick either.
     chosen = [found[0] for found in in_8_bits.candidates(texts, force=True, nbest=1)]

@@ -19,8 +19,8 @@ from fairseq_irony.checkpoints import files
 from fairseq_irony.cli.main import app
 from fairseq_irony.data.binarize import binarize
 from fairseq_irony.decoding.decisions import Part
-from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.decoding.proposals import Candidate, Proposer, edited_text
+from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import apply
@@ -130,7 +130,7 @@ def test_stepwise_scores_are_those_of_teacher_forcing(untrained, kind):
     targets = model.targets([(source, ["können", "Sie", "sie", "sehen"]) for source in sources])
     encoder_out = model.encode(model.net_input(sources, 0, 1))
     forced = model.teacher_force(encoder_out, targets).log_softmax(dim=-1).view(*targets.shape, -1)
-    prefixes = Prefixes.begin(model, encoder_out).select([1, 0, 0])
+    prefixes = TorchPrefixes.begin(model.decoder, encoder_out).select([1, 0, 0])
     for step, token in enumerate(targets[0].tolist()):
         torch.testing.assert_close(prefixes.lprobs, forced[[1, 0, 0], step], atol=2e-3, rtol=1e-4)
         prefixes.advance([token] * 3)  # which must leave `prefixes` as it is

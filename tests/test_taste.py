@@ -25,7 +25,7 @@ def rewriter(monkeypatch):
 
 def teach(rewriter):
     pairs = [tuple(words.forms(words.split(text, True)) for text in pair) for pair in PAIRS.items()]
-    rewriter.task.settings = replace(rewriter.task.settings, taste=taste.with_pairs("", pairs))
+    rewriter.settings = replace(rewriter.settings, taste=taste.with_pairs("", pairs))
 
 
 def test_a_taught_line_passes_the_referee_but_not_the_guard(rewriter):

@@ -13,7 +13,7 @@ import written_text
 from corpora import read, reviews
 
 from fairseq_irony import Detector
-from fairseq_irony.classifying.targets import Sentence
+from fairseq_irony.classifying.verdicts import Sentence
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.io.lines import read_lines
 

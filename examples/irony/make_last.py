@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-import torch
 import written_text as written
 from make_large import best_pairs, capped, edited_sentences
 from make_polish import right_pairs
@@ -39,7 +38,7 @@ def taught(path: Path, to: str) -> Iterator[Pair]:
 
 def vetted(pairs: list[Pair], to: str, rng: Random) -> list[Pair]:
     """The right rewrites, with few that only add a stock remark, and some lines that have none, left as they are."""
-    opinions = bundled_referee(torch.device("cpu")).vet(pairs, to)
+    opinions = bundled_referee("cpu").vet(pairs, to)
     judged = list(zip(pairs, opinions, strict=True))
     right = [pair for pair, opinion in judged if opinion.right >= RIGHT and opinion.keeps_facts >= 0.8]
     right = [pair for pair in right if not only_adds(*map(view, pair)) or rng.random() < 0.25]

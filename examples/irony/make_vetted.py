@@ -25,7 +25,7 @@ from training_folder import new_words, writable_words
 from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.decoding.referee import seen
 from fairseq_irony.io.lines import read_lines
-from fairseq_irony.models.referee import Opinion
+from fairseq_irony.text.opinion import Opinion
 
 SURE, HOPELESS = 0.7, 0.25  # P(right) from which a rewrite is taught, and below which a line is taught to stay
 WRITTEN_TIMES = 2

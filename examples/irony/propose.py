@@ -9,10 +9,11 @@ from pool import gather_pool
 from public_text import Corpora
 
 from fairseq_irony import Rewriter
+from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.decisions import Part
+from fairseq_irony.decoding.penalty import REPETITION_PENALTY
 from fairseq_irony.decoding.proposals import Proposer
 from fairseq_irony.decoding.texts import suited
-from fairseq_irony.tasks.dual_style_config import generation_config
 from fairseq_irony.text.words import split
 
 COUNT, BLOCK = 5, 2_000
@@ -30,8 +31,8 @@ SHARES = {
 
 def proposals(rewriter: Rewriter, texts: list[str], to: str, count: int = COUNT) -> list[list[tuple[str, float]]]:
     """The model's own rewrites, with no decision before them and no referee after."""
-    settings = rewriter.task.settings
-    finder = rewriter.task.build_finder(rewriter.model, generation_config(beam=count))
+    settings = rewriter.settings
+    finder = Beam(count, REPETITION_PENALTY, settings.search_margin)
     style = settings.style_index(to)
     proposer = Proposer(rewriter.model, suited(finder, rewriter.model, settings, style), settings, style, None)
     found = proposer.propose([Part(0, text, split(text, english=True)) for text in texts], count)
@@ -43,7 +44,7 @@ def main(corpora: Corpora, model: Path, out: Path) -> None:
     done = {(to, text) for to, text, _ in map(json.loads, out.open())} if out.exists() else set()
     for to, shares in SHARES.items():
         texts = [text for name, most in shares.items() for text in some(pool[name], most) if (to, text) not in done]
-        texts = [text for text in dict.fromkeys(texts) if 0 < len(split(text)) <= rewriter.task.settings.max_words]
+        texts = [text for text in dict.fromkeys(texts) if 0 < len(split(text)) <= rewriter.settings.max_words]
         for block in (texts[i : i + BLOCK] for i in range(0, len(texts), BLOCK)):
             rows = zip(block, proposals(rewriter, block, to), strict=True)
             with out.open("a", encoding="utf-8") as file:

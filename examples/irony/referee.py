@@ -25,10 +25,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
-from fairseq_irony.data.passages import batch_passages
-from fairseq_irony.decoding.referee import Referee
+from fairseq_irony.decoding import referee as decoding
 from fairseq_irony.models.backbone import load_pretrained
-from fairseq_irony.models.referee import Bert, Opinion, RefereeNetwork, load_referee, save_referee
+from fairseq_irony.models.referee import Bert, RefereeNetwork, load_referee, save_referee
+from fairseq_irony.text.opinion import Opinion
+from fairseq_irony.tokens.passages import batch_passages
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 Table = NDArray[np.float32]  # a row for each sentence of a list of texts, as an Opinion, with NaN for the unknown
@@ -39,6 +40,10 @@ _LAYER_PARTS = {
     "narrow": "output.dense",
     "final_norm": "output.LayerNorm",
 }
+
+
+class Referee(decoding.Referee):
+    network: RefereeNetwork
 
 
 class Batch(NamedTuple):
@@ -95,7 +100,7 @@ def batches(referee: Referee, texts: Sequence[list[str]], tokens: int) -> Iterat
         length = 8 * math.ceil(len(placed[-1][1].tokens) / 8)
         firsts, passages = zip(*placed[-(tokens // length) :], strict=True)
         del placed[-len(firsts) :]
-        ids, sentences = (tensor.to(DEVICE) for tensor in batch_passages(passages, length))
+        ids, sentences = (torch.from_numpy(rows).to(DEVICE) for rows in batch_passages(passages, length))
         numbers = torch.arange(int(sentences.max()) + 1, device=DEVICE)
         rows = torch.tensor(firsts, device=DEVICE).unsqueeze(1) + numbers
         yield Batch((ids, sentences), rows.where(numbers <= sentences.amax(dim=1, keepdim=True), -1))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from read import BROKEN, READ, RIGHT, VERDICTS, drawn, line_hash, read_verdicts
 
-from fairseq_irony.api.loading import find_device
+from fairseq_irony.engines.loading import find_device
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases
 from fairseq_irony.evaluation.judges import Models

@@ -8,8 +8,7 @@ from fairseq_irony.io.rows import Unquoted
 
 if TYPE_CHECKING:
     from fairseq_irony.api.detector import Detector
-    from fairseq_irony.classifying.targets import Sentence
-    from fairseq_irony.classifying.verdicts import Verdict
+    from fairseq_irony.classifying.verdicts import Sentence, Verdict
 
 _SENTENCE_COLUMNS = ["top_sentence", "sentences"]
 

@@ -6,17 +6,12 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-import torch
-
 from fairseq_irony import pretrained
 from fairseq_irony.api.pickling import FromCheckpoint
 from fairseq_irony.api.texts import answer_each
-from fairseq_irony.classifying.calibration import fit_calibration, fit_threshold
 from fairseq_irony.classifying.frozen import FrozenClassifier
-from fairseq_irony.classifying.targets import Sentence
-from fairseq_irony.classifying.verdicts import Explanation, Verdict, classify_sentences, text_logits
+from fairseq_irony.classifying.verdicts import Explanation, Sentence, Verdict, classify_sentences
 from fairseq_irony.errors import InputError
-from fairseq_irony.io import labelled
 
 
 class Detector(FrozenClassifier, FromCheckpoint):
@@ -33,7 +28,7 @@ class Detector(FrozenClassifier, FromCheckpoint):
         """The bundled detector, the bundled "large", or the checkpoint at `path`.
 
         `backbone` is a folder to take the pretrained encoder from, in place of a download.
-        `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16.
+        `full_precision` keeps that encoder in float32, on a CPU that would run it in bfloat16 or 8 bits.
         """
         given = {"full_precision": full_precision, "backbone": backbone and str(Path(backbone).absolute())}
         overrides = {name: value for name, value in given.items() if value}
@@ -75,28 +70,3 @@ class Detector(FrozenClassifier, FromCheckpoint):
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
         return threshold
-
-    def calibration(self, table: Path) -> dict[str, torch.Tensor]:
-        """The weights that make the probabilities true of a held-out table, whose columns are named as in training."""
-        scale, shift = fit_calibration(*self._held_out(table))
-        return {
-            "logit_scale": self.model.logit_scale.cpu() * scale,
-            "logit_shift": self.model.logit_shift.cpu() * scale + shift,
-        }
-
-    def best_threshold(self, table: Path) -> float:
-        """The threshold that tells the two classes of a held-out table apart best."""
-        if len(self.labels) != 2:
-            raise InputError("a threshold needs a model with two labels")
-        logits, targets = self._held_out(table)
-        return fit_threshold(logits.softmax(dim=1)[:, 1], targets)
-
-    def _held_out(self, table: Path) -> tuple[torch.Tensor, torch.Tensor]:
-        """The logits and the classes of a table's rows."""
-        if not self.labels:
-            raise InputError("a model of a real-valued score has no probabilities to calibrate")
-        examples = labelled.read_examples(table, self.task.cfg.text_column, self.task.cfg.label_column)
-        targets = labelled.class_indices(examples, self.labels)
-        if missing := [label for index, label in enumerate(self.labels) if index not in targets]:
-            raise InputError(f"{table}: no row has the label {missing[0]!r}, so it cannot be calibrated")
-        return text_logits(self.model, [e.text for e in examples]), torch.tensor(targets)

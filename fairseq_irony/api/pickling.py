@@ -12,7 +12,7 @@ from typing import Any
 from typing_extensions import Self
 
 from fairseq_irony import pretrained
-from fairseq_irony.api import loading
+from fairseq_irony.engines.opened import Opened
 from fairseq_irony.errors import InputError
 
 _BUNDLED = Path(pretrained.__file__).resolve().parent
@@ -39,19 +39,19 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 class FromCheckpoint:
-    """Gives `pickle` and `copy` to a class that is made of a task and a model."""
+    """Gives `pickle` and `copy` to a class that is made from an `Opened` checkpoint."""
 
     _checkpoint: _File | bytes | None = None
-    _how: dict[str, Any]  # the other arguments of `loading.load`
+    _how: dict[str, Any]  # the other arguments of `Opened`
 
-    def __init__(self, task: Any, model: Any) -> None:
-        self.task, self.model = task, model
+    def __init__(self, opened: Opened) -> None:
+        raise NotImplementedError
 
     @classmethod
     def _open(cls, path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> Self:
         file = _File(Path(path).resolve(), _stamp(Path(path)))
         how = {"task_name": task_name, "device": device, **overrides}
-        made = cls(*loading.load(path, **how))
+        made = cls(Opened(path, **how))
         made._checkpoint, made._how = file, how
         return made
 
@@ -59,8 +59,7 @@ class FromCheckpoint:
         if self._checkpoint is None:
             raise TypeError(f"only a {type(self).__name__} that comes from load() can be pickled or copied")
         checkpoint = self._checkpoint.portable() if isinstance(self._checkpoint, _File) else self._checkpoint
-        plain = {name: value for name, value in vars(self).items() if name not in ("task", "model")}
-        return plain | {"_checkpoint": checkpoint}
+        return {"_checkpoint": checkpoint, "_how": self._how}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -72,4 +71,4 @@ class FromCheckpoint:
             else:
                 path = _BUNDLED / checkpoint
                 self._checkpoint = _File(path, None)
-            self.task, self.model = loading.load(path, **self._how)
+            type(self).__init__(self, Opened(path, **self._how))

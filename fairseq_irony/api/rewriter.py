@@ -5,19 +5,21 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from fairseq.dataclass.configs import GenerationConfig
-
 from fairseq_irony import pretrained
 from fairseq_irony.api.pickling import FromCheckpoint
 from fairseq_irony.api.texts import answer_each
 from fairseq_irony.classifying.frozen import FrozenClassifier
+from fairseq_irony.decoding.beam import BEAM_SIZE, Beam
+from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Request
+from fairseq_irony.decoding.penalty import REPETITION_PENALTY
 from fairseq_irony.decoding.proposals import Candidate
 from fairseq_irony.decoding.texts import Result, rewrite_texts
+from fairseq_irony.engines.opened import Opened
+from fairseq_irony.engines.writer import GraphWriter
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel
-from fairseq_irony.tasks.dual_style import DualStyleTask
-from fairseq_irony.tasks.dual_style_config import generation_config
+from fairseq_irony.text.settings import Settings
+from fairseq_irony.tokens.writer import Writer
 
 MOST_CANDIDATES = 100
 
@@ -28,12 +30,18 @@ class Rewriter(FromCheckpoint):
     A missing value among the texts gives None, and `progress` shows a bar on standard error.
     """
 
-    task: DualStyleTask
-    model: DualModel
+    model: Writer
+    settings: Settings
+    chooser: Chooser | None
 
-    def __init__(self, task: DualStyleTask, model: DualModel) -> None:
-        super().__init__(task, model)
-        model.speed_up()  # now, and not in the first calls, which may come from several threads
+    def __init__(self, opened: Opened) -> None:
+        if opened.graphs:
+            self.model = graph = GraphWriter(opened.graphs)
+            self.settings, self.chooser = graph.settings, None
+        else:
+            task, model = opened.in_torch
+            model.speed_up()  # now, and not in the first calls, which may come from several threads
+            self.model, self.settings, self.chooser = model, task.settings, task.chooser
 
     @classmethod
     def load(
@@ -54,7 +62,7 @@ class Rewriter(FromCheckpoint):
 
     @property
     def styles(self) -> tuple[str, str]:
-        return self.task.settings.styles
+        return self.settings.styles
 
     def rewrite(
         self,
@@ -98,7 +106,7 @@ class Rewriter(FromCheckpoint):
         `force` changes a text even if it seems to be in the style `to`, or has no good rewrite.
         `threshold` is how sure to be that it is not in that style. A `detector` must agree too.
         """
-        request = Request(self.task.settings.style_index(to), force, nbest, threshold)
+        request = Request(self.settings.style_index(to), force, nbest, threshold)
         if not 1 <= nbest <= MOST_CANDIDATES:
             raise InputError(f"nbest is from 1 to {MOST_CANDIDATES}, not {nbest}")
         if force and detector:
@@ -106,9 +114,8 @@ class Rewriter(FromCheckpoint):
         return answer_each(texts, partial(self._explain, request, detector), progress)
 
     def _explain(self, request: Request, detector: FrozenClassifier | None, texts: list[str]) -> list[Result]:
-        search = generation_config(beam=max(GenerationConfig.beam, request.nbest))
-        finder = self.task.build_finder(self.model, search)
-        results = rewrite_texts(self.model, finder, self.task.settings, texts, request, self.task.chooser)
+        finder = Beam(max(BEAM_SIZE, request.nbest), REPETITION_PENALTY, self.settings.search_margin)
+        results = rewrite_texts(self.model, finder, self.settings, texts, request, self.chooser)
         if detector:
             label = detector.label_for(self.styles[request.to])
             changed = [i for i, result in enumerate(results) if not result.reason]

@@ -6,9 +6,9 @@ from torch import Tensor
 _SCALES = ".int8_scales"
 
 
-def quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """(N, C) as integers, and the (N, 1) scales that restore it."""
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12) / 127
+def quantised(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    """(N, C) as integers up to `largest`, and the (N, 1) scales that restore it."""
+    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12) / largest
     return (rows / scales).round_().to(torch.int8), scales
 
 

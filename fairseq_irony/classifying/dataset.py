@@ -9,8 +9,8 @@ from fairseq.data import FairseqDataset
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fairseq_irony.data.passages import Passage
 from fairseq_irony.models.classifier import net_input
+from fairseq_irony.tokens.passages import Passage
 
 
 class LabelledDataset(FairseqDataset):

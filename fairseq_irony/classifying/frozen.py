@@ -2,32 +2,29 @@
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import Any
 
-import torch
-
-from fairseq_irony.checkpoints.loading import load_models
 from fairseq_irony.classifying.verdicts import Verdict, classify_texts
+from fairseq_irony.engines.classifier import GraphClassifier
+from fairseq_irony.engines.opened import Opened
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.labelled import label_key
-from fairseq_irony.models.classifier import Classifier
+from fairseq_irony.tokens.reader import Judge
 
 
 class FrozenClassifier:
     """Not a module, so that whatever holds it neither trains it nor saves it."""
 
-    def __init__(self, task: Any, model: Classifier) -> None:
-        self.task, self.model = task, model
+    model: Judge
+    labels: tuple[str, ...]  # the classes, in order. A model of a real-valued score has none
+    threshold: float  # of two labels, the probability from which a text gets the second: 0.5, unless one was fitted
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """The classes, in order. A model of a real-valued score has none."""
-        return tuple(self.task.labels)
-
-    @property
-    def threshold(self) -> float:
-        """Of two labels, the probability from which a text gets the second: 0.5, unless one was fitted."""
-        return float(self.task.threshold)
+    def __init__(self, opened: Opened) -> None:
+        if opened.graphs:
+            self.model = graph = GraphClassifier(opened.graphs)
+            self.labels, self.threshold = graph.labels, graph.threshold
+        else:
+            task, self.model = opened.in_torch
+            self.labels, self.threshold = tuple(task.labels), float(task.threshold)
 
     def detect(self, texts: Iterable[str], threshold: float | None = None) -> list[Verdict]:
         return classify_texts(self.model, self.labels, list(texts), self.threshold if threshold is None else threshold)
@@ -43,8 +40,6 @@ class FrozenClassifier:
         return [verdict.score - self.threshold for verdict in self.detect(texts)]
 
 
-def load_frozen(path: str | PathLike[str], device: torch.device) -> FrozenClassifier:
-    with torch.random.fork_rng([]):  # building a model draws numbers, and a resumed run must draw the same
-        (model,), _, task = load_models([str(path)], task_name="text_classification")
-    model.to(device).make_generation_fast_()
-    return FrozenClassifier(task, model)
+def load_frozen(path: str | PathLike[str], device: object) -> FrozenClassifier:
+    """`device` is torch's, or its name."""
+    return FrozenClassifier(Opened(path, "text_classification", str(device)))

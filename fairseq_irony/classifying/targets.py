@@ -3,21 +3,15 @@
 import json
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from fairseq_irony.classifying.verdicts import Sentence
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import labelled
 from fairseq_irony.io.labelled import Example
-
-
-class Sentence(NamedTuple):
-    start: int  # text[start:end] is the sentence
-    end: int
-    probability: float  # of the second of two labels
 
 
 def class_targets(examples: Sequence[Example], classes: Sequence[str], soft: bool) -> Tensor:

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from fairseq_irony.classifying.targets import Sentence
-from fairseq_irony.data.batching import by_length
-from fairseq_irony.data.passages import Passage
-from fairseq_irony.models.classifier import Classifier, net_input
 from fairseq_irony.text.windows import sentence_spans
+from fairseq_irony.tokens.batching import BATCH_TOKENS, ONE_CORE_TOKENS, by_length, run_batches
+from fairseq_irony.tokens.passages import Passage
+from fairseq_irony.tokens.reader import Judge
+from fairseq_irony.tokens.writer import Array
 
 _TEXTS_AT_ONCE = 4096
 
@@ -22,26 +21,30 @@ class Verdict(NamedTuple):
     probabilities: dict[str, float]  # of every label
 
 
+class Sentence(NamedTuple):
+    start: int  # text[start:end] is the sentence
+    end: int
+    probability: float  # of the second of two labels
+
+
 class Explanation(NamedTuple):
     verdict: Verdict
     sentences: list[Sentence]  # none for a blank text
 
 
 class _Reading(NamedTuple):
-    logits: Tensor  # (K,)
+    logits: Array  # (K,)
     sentences: dict[int, float]  # P(second label) by each sentence's number, if the model reads by sentence
 
 
-def classify_texts(
-    model: Classifier, labels: Sequence[str], texts: Sequence[str], threshold: float = 0.5
-) -> list[Verdict]:
+def classify_texts(model: Judge, labels: Sequence[str], texts: Sequence[str], threshold: float = 0.5) -> list[Verdict]:
     """Of two labels, a text gets the second if its probability is at least `threshold`."""
     distinct = _distinct(texts)
     return _verdicts(texts, distinct, text_logits(model, distinct), labels, threshold)
 
 
 def classify_sentences(
-    model: Classifier, labels: Sequence[str], texts: Sequence[str], threshold: float = 0.5
+    model: Judge, labels: Sequence[str], texts: Sequence[str], threshold: float = 0.5
 ) -> list[Explanation]:
     """Each text's verdict and its sentences, from a model of two labels."""
     distinct = _distinct(texts)
@@ -55,15 +58,15 @@ def classify_sentences(
     return [Explanation(verdict, sentences.get(text, [])) for verdict, text in zip(verdicts, texts, strict=True)]
 
 
-def text_logits(model: Classifier, texts: Sequence[str]) -> Tensor:
-    """(len(texts), K), on the CPU."""
+def text_logits(model: Judge, texts: Sequence[str]) -> Array:
+    """(len(texts), K)."""
     return _stacked(model, list(_read(model, texts)))
 
 
-def _by_sentence(model: Classifier, texts: Sequence[str], readings: list[_Reading]) -> Iterator[list[Sentence]]:
+def _by_sentence(model: Judge, texts: Sequence[str], readings: list[_Reading]) -> Iterator[list[Sentence]]:
     """A model that does not read by sentence is shown each one alone."""
     spans = [sentence_spans(text) for text in texts]
-    if model.by_sentence:
+    if model.reader.by_sentence:
         for found, reading in zip(spans, readings, strict=True):
             yield [Sentence(*span, reading.sentences.get(number, 0.0)) for number, span in enumerate(found)]
     else:
@@ -72,12 +75,12 @@ def _by_sentence(model: Classifier, texts: Sequence[str], readings: list[_Readin
         yield from ([Sentence(*span, next(probabilities)) for span in found] for found in spans)
 
 
-def _read(model: Classifier, texts: Sequence[str]) -> Iterator[_Reading]:
+def _read(model: Judge, texts: Sequence[str]) -> Iterator[_Reading]:
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        cut = model.passages(texts[start : start + _TEXTS_AT_ONCE])
+        cut = model.reader.passages(texts[start : start + _TEXTS_AT_ONCE])
         by_passage = _read_passages(model, [passage for text in cut for passage in text])
         counts = [len(text) for text in cut]
-        joined = model.join(_stacked(model, by_passage), torch.tensor(counts))
+        joined = model.predict_texts(_stacked(model, by_passage), np.array(counts, np.int64))
         remaining = iter(by_passage)
         for logits, count in zip(joined, counts, strict=True):
             # A sentence that fills several passages gets its highest probability, which is sorted last.
@@ -85,24 +88,33 @@ def _read(model: Classifier, texts: Sequence[str]) -> Iterator[_Reading]:
             yield _Reading(logits, dict(found))
 
 
-@torch.no_grad()
-def _read_passages(model: Classifier, passages: list[Passage]) -> list[_Reading]:
+def _read_passages(model: Judge, passages: list[Passage]) -> list[_Reading]:
+    def predict(batch: list[int]) -> tuple[Array, Array | None]:
+        return model.predict([passages[i] for i in batch])
+
+    lengths = [len(passage.tokens) for passage in passages]
+    batches = by_length(lengths, not model.padding_matters, ONE_CORE_TOKENS if model.runs_on_one_core else BATCH_TOKENS)
     readings = {}
-    for batch in by_length([len(passage.tokens) for passage in passages], pad=not model.padding_matters):
-        inputs = net_input([passages[i] for i in batch])
-        logits, by_sentence = model(**{name: value.to(model.logit_shift.device) for name, value in inputs.items()})
+    for batch, (logits, by_sentence) in run_batches(predict, batches, model.runs_on_one_core):
         probabilities = iter([] if by_sentence is None else _second(by_sentence))
-        for i, row in zip(batch, logits.cpu(), strict=True):
+        for i, row in zip(batch, logits, strict=True):
             readings[i] = _Reading(row, {number: next(probabilities) for number in passages[i].judged})
     return [readings[i] for i in range(len(passages))]
 
 
-def _stacked(model: Classifier, readings: list[_Reading]) -> Tensor:
-    return torch.stack([reading.logits for reading in readings]) if readings else torch.empty(0, len(model.logit_shift))
+def _stacked(model: Judge, readings: list[_Reading]) -> Array:
+    return np.array([reading.logits for reading in readings], np.float32).reshape(-1, model.classes)
 
 
-def _second(logits: Tensor) -> list[float]:
-    return logits.softmax(dim=1)[:, 1].tolist()
+def softmax(logits: Array) -> Array:
+    """Of each row."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    probabilities: Array = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def _second(logits: Array) -> list[float]:
+    return list(map(float, softmax(logits)[:, 1]))
 
 
 def _distinct(texts: Sequence[str]) -> list[str]:
@@ -110,10 +122,10 @@ def _distinct(texts: Sequence[str]) -> list[str]:
 
 
 def _verdicts(
-    texts: Sequence[str], distinct: list[str], logits: Tensor, labels: Sequence[str], threshold: float
+    texts: Sequence[str], distinct: list[str], logits: Array, labels: Sequence[str], threshold: float
 ) -> list[Verdict]:
     """For each of `texts`, given the logits of the distinct ones."""
-    rows = dict(zip(distinct, (logits.softmax(dim=1) if labels else logits).tolist(), strict=True))
+    rows = dict(zip(distinct, (softmax(logits) if labels else logits).tolist(), strict=True))
     return [_verdict(rows[text], labels, threshold) if text in rows else Verdict("", 0.0, {}) for text in texts]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fairseq_irony import pretrained
+from fairseq_irony import compat, pretrained
 from fairseq_irony.atomic import check_replaceable, opens_with, replacing
 from fairseq_irony.cli import compared, options
 from fairseq_irony.errors import InputError
@@ -89,6 +89,7 @@ def evaluate(
 
 def _device(name: str | None) -> Any:
     """Imported late, so that the metrics that need no model do not wait for torch."""
-    from fairseq_irony.api.loading import find_device
+    compat.register()  # which imports fairseq quietly
+    from fairseq_irony.engines.loading import find_device
 
     return find_device(name)

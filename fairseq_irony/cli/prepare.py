@@ -1,4 +1,3 @@
-import os
 import sys
 from contextlib import ExitStack
 from functools import cache
@@ -15,6 +14,7 @@ from fairseq_irony.errors import InputError, stop
 from fairseq_irony.io.dumps import Dump
 from fairseq_irony.io.output import check_new
 from fairseq_irony.text.settings import IRONY
+from fairseq_irony.tokens.batching import available_cores
 
 
 def prepare(
@@ -91,13 +91,9 @@ def prepare(
         tweets = (tweet for path in raw for tweet in Dump(path, column, label_column, ledger.report))
         excluded = (tweet for path in exclude or () for tweet in Dump(path, None, None, stop, labelled=False))
         summary = corpus.prepare(
-            tweets, out, steps, lambda texts: detector()(texts), ledger, excluded, workers or _cores()
+            tweets, out, steps, lambda texts: detector()(texts), ledger, excluded, workers or available_cores()
         )
     print(as_table(summary))
     for style in IRONY:
         if f"valid.{style}" not in summary["kept"]:
             print(f"warning: too few {style} lines are left to train a rewriter", file=sys.stderr)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -32,10 +32,10 @@ from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
 from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel, Words, evaluating
-from fairseq_irony.models.stack import MASKED
+from fairseq_irony.models.dual_model import DualModel, evaluating
 from fairseq_irony.text.edits import apply
 from fairseq_irony.text.words import BLANK, PLACEHOLDERS
+from fairseq_irony.tokens.writer import MASKED, Words
 
 LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep", "fill_in", "refill", "rehearse")
 Examples = list[tuple[Words, Words]]  # input, and the sentence to write

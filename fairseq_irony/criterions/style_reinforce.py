@@ -21,13 +21,14 @@ from fairseq_irony.criterions.starting_model import divergence
 from fairseq_irony.decoding.proposals import edited_text
 from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel, Words, evaluating
+from fairseq_irony.models.dual_model import DualModel, evaluating
 from fairseq_irony.rewards import Rewrites
 from fairseq_irony.rewards.overall import overall_reward
 from fairseq_irony.rewards.registry import find_rewards
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import apply
 from fairseq_irony.text.settings import IRONY
+from fairseq_irony.tokens.writer import Words
 
 
 @dataclass

@@ -9,14 +9,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import torch
+import numpy as np
 
 from fairseq_irony.decoding.penalty import length_limits, repeats
-from fairseq_irony.decoding.prefixes import Prefixes
-from fairseq_irony.models.stack import MASKED
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.tokens.pieces import EOS
+from fairseq_irony.tokens.writer import MASKED, Array, Prefixes
 
 Reader = Callable[[int, list[int]], list[Edit] | None]  # a sentence's index and tokens -> edits, or None to reject
+BEAM_SIZE = 5  # as in fairseq
 HOPELESS = MASKED / 10  # a score that holds a masked symbol
 
 
@@ -74,46 +75,48 @@ class Beam:
         return found
 
     def _search(self, prefixes: Prefixes, read: Reader, count: int, margin: float) -> list[list[Hypothesis]]:
-        eos = prefixes.model.vocabulary.eos()
-        limits = length_limits(~prefixes.encoder_out["padding"]).tolist()
+        sources = prefixes.sources
+        limits = length_limits(sources).tolist()
         ended = [_Ended(count) for _ in limits]
         live = [_Path(0.0, sentence, [], sentence) for sentence in range(len(limits))]  # one for each row of `prefixes`
         while live:
-            extended = self._extend(prefixes, live, margin)
+            extended = self._extend(live, *self._next_tokens(prefixes, live, sources), margin)
             live = []
             for sentence, ranked in extended.items():
                 for path in ranked[: self.beam_size]:
-                    if path.tokens[-1] == eos:
+                    if path.tokens[-1] == EOS:
                         ended[sentence].add(read(sentence, path.tokens[:-1]), path.score)
 
                 best = ranked[0]
                 if len(best.tokens) < limits[sentence]:
                     floor = max(best.score - margin, ended[sentence].score_to_beat())
-                    promising = [path for path in ranked if path.score > floor and path.tokens[-1] != eos]
+                    promising = [path for path in ranked if path.score > floor and path.tokens[-1] != EOS]
                     live += promising[: self.beam_size]
             if live:
                 prefixes = prefixes.select([path.parent_row for path in live])
                 prefixes = prefixes.advance([path.tokens[-1] for path in live])
         return [sentence.hypotheses for sentence in ended]
 
-    def _extend(self, prefixes: Prefixes, live: list[_Path], margin: float) -> dict[int, list[_Path]]:
+    def _extend(
+        self, live: list[_Path], next_symbols: list[list[int]], next_lprobs: list[list[float]], margin: float
+    ) -> dict[int, list[_Path]]:
         """For each sentence, its paths with one more token, best first."""
-        eos = prefixes.model.vocabulary.eos()
         extended: dict[int, list[_Path]] = {}
-        for row, (path, symbols, lprobs) in enumerate(zip(live, *self._next_tokens(prefixes), strict=True)):
+        for row, (path, symbols, lprobs) in enumerate(zip(live, next_symbols, next_lprobs, strict=True)):
             floor = HOPELESS
             for symbol, lprob in zip(symbols, lprobs, strict=True):
-                ends_empty = symbol == eos and not path.tokens  # whether to change at all is decided before the search
+                ends_empty = symbol == EOS and not path.tokens  # whether to change at all is decided before the search
                 if lprob > floor and not ends_empty:
                     longer = _Path(path.score + lprob, path.sentence, [*path.tokens, symbol], row)
                     extended.setdefault(path.sentence, []).append(longer)
                     floor = max(floor, lprob - margin)
         return {sentence: sorted(paths, key=lambda path: -path.score) for sentence, paths in extended.items()}
 
-    def _next_tokens(self, prefixes: Prefixes) -> tuple[list[list[int]], list[list[float]]]:
+    def _next_tokens(
+        self, prefixes: Prefixes, live: list[_Path], sources: Array
+    ) -> tuple[list[list[int]], list[list[float]]]:
         """Each row's likeliest symbols, and their log-probabilities after the penalty."""
-        most = min(self.beam_size + 1, prefixes.lprobs.size(1))  # one of them may be </s>
-        lprobs, columns = torch.topk(prefixes.lprobs, most)
-        symbols = prefixes.model.decoder.symbols[columns]
-        repeated = repeats(symbols, prefixes.prefix[:, 1:], prefixes.encoder_out["src_tokens"])
+        symbols, lprobs = prefixes.likeliest(self.beam_size + 1)  # one of them may be </s>
+        written = np.array([path.tokens for path in live])
+        repeated = repeats(symbols, written, sources[[path.sentence for path in live]])
         return symbols.tolist(), (lprobs - self.repetition_penalty * repeated).tolist()

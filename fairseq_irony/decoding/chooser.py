@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
-
 from fairseq_irony.classifying.frozen import load_frozen
 from fairseq_irony.errors import InputError
 
@@ -25,7 +23,7 @@ class Chooser:
             path = Path(folder, "chooser.pt")
             path.write_bytes(checkpoint)
             try:
-                self._classifier = load_frozen(path, torch.device("cpu"))
+                self._classifier = load_frozen(path, "cpu")
             except InputError as error:
                 raise InputError(str(error).replace(str(path), "this rewriter's style classifier")) from None
 

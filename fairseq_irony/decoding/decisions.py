@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel
-from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.cautions import is_prohibition
 from fairseq_irony.text.language import is_foreign
+from fairseq_irony.text.opinion import Opinion
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.taste import knows_line
 from fairseq_irony.text.verbatim import is_markup_or_code
 from fairseq_irony.text.windows import sentences, windows
 from fairseq_irony.text.words import Word, forms, split
+from fairseq_irony.tokens.writer import Writer
 
 Reason = Literal["another language", "not prose", "off limits", "already in style", "no good rewrite"]
 
@@ -75,15 +75,15 @@ class _Line(NamedTuple):
                 yield Part(start, self.text[start : window[-1].end], moved, is_delicate)
 
 
-def decide(model: DualModel, settings: Settings, texts: Sequence[str], request: Request) -> list[Decision]:
+def decide(model: Writer, settings: Settings, texts: Sequence[str], request: Request) -> list[Decision]:
     lines = [_Line(text, split(text, settings.english)) for text in texts]
     refusals = [_refusal_by_form(model, settings, line) for line in lines]
     prose = [line for line, refusal in zip(lines, refusals, strict=True) if not refusal]
-    decisions = _refereed(model, settings, prose, request) if settings.guarded else _whole(settings, prose, request)
+    decisions = _guarded(model, settings, prose, request) if settings.guarded else _whole(settings, prose, request)
     return [Decision([], refusal) if refusal else next(decisions) for refusal in refusals]
 
 
-def _refusal_by_form(model: DualModel, settings: Settings, line: _Line) -> Reason | None:
+def _refusal_by_form(model: Writer, settings: Settings, line: _Line) -> Reason | None:
     if settings.english and _is_foreign(model, line):
         return "another language"
     if not _editable(line.words) or (settings.english and is_markup_or_code(line.text)):
@@ -101,10 +101,10 @@ def _models_reason(request: Request) -> Reason:
     return "no good rewrite" if request.force else "already in style"
 
 
-def _refereed(model: DualModel, settings: Settings, lines: list[_Line], request: Request) -> Iterator[Decision]:
+def _guarded(model: Writer, settings: Settings, lines: list[_Line], request: Request) -> Iterator[Decision]:
     all_runs = [sentences(*line) for line in lines]
     typed = [[line.typed(run) for run in runs] for line, runs in zip(lines, all_runs, strict=True)]
-    for line, runs, opinions in zip(lines, all_runs, bundled_referee(model.device).read(typed), strict=True):
+    for line, runs, opinions in zip(lines, all_runs, bundled_referee(str(model.device)).read(typed), strict=True):
         risks = _by_word(runs, _risks(line, runs, opinions))
         if settings.refereed and not knows_line(settings.taste, forms(line.words), request.to):
             wanted = _in_other_style(settings, line, runs, [opinion.ironic for opinion in opinions], request)
@@ -158,7 +158,7 @@ def _editable(words: list[Word]) -> list[str]:
     return [word.form for word in words if word.form[0].isalpha() and not word.protected]
 
 
-def _is_foreign(model: DualModel, line: _Line) -> bool:
+def _is_foreign(model: Writer, line: _Line) -> bool:
     if not (plain := _editable(line.words)):  # all of its letters may be in another script
         return any(character.isalpha() and not character.isascii() for character in line.text)
     return is_foreign(plain, sum(len(model.vocabulary.encode_word(form)) == 1 for form in plain))

@@ -2,12 +2,51 @@
 
 from typing import Any
 
+import torch
+from fairseq.search import Sampling, Search
 from fairseq.sequence_generator import SequenceGenerator
 from torch import Tensor
 
+from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.decoding.beam import HOPELESS, Hypothesis, Reader
-from fairseq_irony.decoding.penalty import PenalisedSearch
-from fairseq_irony.decoding.prefixes import Prefixes
+from fairseq_irony.decoding.penalty import length_limits, repeats
+from fairseq_irony.models.prefixes import TorchPrefixes
+
+
+class PenalisedSearch(Search):
+    """Any of fairseq's search strategies, with the penalty and the limit."""
+
+    def __init__(self, inner: Search, vocabulary: Vocabulary, repetition_penalty: float) -> None:
+        super().__init__(vocabulary)
+        self.inner, self.repetition_penalty = inner, repetition_penalty
+        self.samples = isinstance(inner, Sampling)
+
+    def begin(self, src_tokens: Tensor) -> Tensor:
+        """Take the next batch, (B, S). Returns each sentence's limit, which no other sentence affects."""
+        self.src_tokens = src_tokens
+        limits: Tensor = length_limits(src_tokens)
+        self.limits = limits
+        return limits
+
+    def step(self, step: int, lprobs: Tensor, scores: Tensor, prefix: Tensor, sentences: Tensor) -> Any:
+        """`lprobs` is (B, beam, V), `prefix` (B * beam, step + 1), and `sentences` (B,) those still open."""
+        if step and self.repetition_penalty:
+            written = prefix[:, 1:].reshape(len(lprobs), -1, step)  # (B, beam, step)
+            penalties = self.repetition_penalty * repeats(written, written, self.src_tokens[sentences].unsqueeze(1))
+            lprobs.scatter_(2, written, lprobs.gather(2, written) - penalties)
+        if self.samples and not step:
+            lprobs = lprobs.log_softmax(dim=-1)  # with </s> forbidden, the rest can be too small to draw from
+        if (over := self.limits[sentences] <= step).any():
+            lprobs[over] = -torch.inf
+            lprobs[over, :, self.eos] = 0
+        self._candidates = self.inner.step(step, lprobs, scores, prefix, sentences)
+        return self._candidates
+
+    def best_open(self) -> Tensor:
+        """The best score, (B,), among the last step's candidates that go on."""
+        scores, tokens, _ = self._candidates
+        best: Tensor = scores.masked_fill(tokens == self.eos, -torch.inf).amax(dim=1)
+        return best
 
 
 class EditGenerator(SequenceGenerator):
@@ -24,7 +63,8 @@ class EditGenerator(SequenceGenerator):
         self.min_len = 1  # for the editor, at least one edit
         self.samples = self.search.samples
 
-    def find(self, start: Prefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
+    @torch.inference_mode()
+    def find(self, start: TorchPrefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, best first: `count` of them if possible."""
         self._read, self._count = read, count
         net_input = {"src_tokens": start.encoder_out["src_tokens"]}

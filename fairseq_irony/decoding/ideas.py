@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from fairseq_irony.decoding.beam import HOPELESS, Hypothesis, Reader
 from fairseq_irony.decoding.penalty import length_limits
-from fairseq_irony.decoding.prefixes import Prefixes
+from fairseq_irony.tokens.pieces import EOS
+from fairseq_irony.tokens.writer import Prefixes
 
 FEWEST = 8  # ideas that are followed, however few are wanted
 _MARGIN = 7.0  # nats behind the likeliest opening at which another is dropped
@@ -42,18 +43,18 @@ class Ideas:
 
     def find(self, start: Prefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
         """For each sentence, the hypotheses that `read` accepts, with the likeliest opening first."""
-        sources, limits = start.encoder_out["src_tokens"].tolist(), length_limits(~start.encoder_out["padding"])
+        sources, limits = start.sources.tolist(), length_limits(start.sources)
         sentences = [
             _Sentence(set(source), limit, [_Path([], 0.0, None, 0.0, row)])
             for row, (source, limit) in enumerate(zip(sources, limits.tolist(), strict=True))
         ]
-        prefixes, eos = start, start.model.vocabulary.eos()
+        prefixes = start
         while True:
-            lprobs, columns = prefixes.lprobs.topk(min(self.beam_size + 1, prefixes.lprobs.size(1)))
-            rows = enumerate(zip(prefixes.model.decoder.symbols[columns].tolist(), lprobs.tolist(), strict=True))
+            symbols, lprobs = prefixes.likeliest(self.beam_size + 1)
+            rows = enumerate(zip(symbols.tolist(), lprobs.tolist(), strict=True))
             for sentence in sentences:
                 longer = [new for path in sentence.live for new in self._extended(sentence, path, *next(rows))]
-                self._keep_best(sentence, longer, eos)
+                self._keep_best(sentence, longer)
             if not (live := [path for sentence in sentences for path in sentence.live]):
                 break
             prefixes = prefixes.select([path.row for path in live]).advance([path.tokens[-1] for path in live])
@@ -80,18 +81,18 @@ class Ideas:
             for score, symbol, is_new in choices:
                 yield _Path([*path.tokens, symbol], score, symbol if is_new else None, score, row)
 
-    def _keep_best(self, sentence: _Sentence, longer: list[_Path], eos: int) -> None:
+    def _keep_best(self, sentence: _Sentence, longer: list[_Path]) -> None:
         """One path for each idea. One that ends without an idea has only dropped words, and is no rewrite."""
         viable = [
             path
             for path in longer
             if path.score > HOPELESS
-            and (path.idea is not None if path.tokens[-1] == eos else len(path.tokens) < sentence.limit)
+            and (path.idea is not None if path.tokens[-1] == EOS else len(path.tokens) < sentence.limit)
         ]
         best: dict[object, _Path] = {}
         for path in sorted(sentence.ended + viable, key=lambda path: -path.standing):
             best.setdefault(tuple(path.tokens) if path.idea is None else path.idea, path)
         kept = list(best.values())[: self.beam_size]
         kept = [path for path in kept if path.standing > kept[0].standing - _MARGIN]
-        sentence.ended = [path for path in kept if path.tokens[-1] == eos]
-        sentence.live = [path for path in kept if path.tokens[-1] != eos]
+        sentence.ended = [path for path in kept if path.tokens[-1] == EOS]
+        sentence.live = [path for path in kept if path.tokens[-1] != EOS]

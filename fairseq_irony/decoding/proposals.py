@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from fairseq_irony.decoding.beam import Hypothesis
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.ideas import Ideas
 from fairseq_irony.decoding.search import Finder, search
-from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text import english
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.settings import Settings
 from fairseq_irony.text.splice import splice
 from fairseq_irony.text.words import Word, forms, split
+from fairseq_irony.tokens.batching import run_batches
+from fairseq_irony.tokens.writer import Writer
 
 BATCH_SIZE = 64
 BATCH_BEAMS = 320  # hypotheses at once, each of which holds a score for every symbol
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
-ON_A_GPU = 4  # times as many
+ON_A_GPU, BACKBONE_ON_A_GPU = 16, 4  # times as many. A pretrained decoder keeps far more for each hypothesis
 CHOICES = 5  # the likeliest rewrites, among which length and style decide
 
 
@@ -31,7 +33,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposer:
-    model: DualModel
+    model: Writer
     finder: Finder
     settings: Settings
     to: int
@@ -57,17 +59,25 @@ class Proposer:
     def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]
         # An editor that may drop a question mark breaks real questions with it.
-        recasts = self.settings.refereed and self.model.word_symbols
-        to = self.settings.styles[self.to] if recasts else ""
+        to = self.settings.styles[self.to] if self.model.word_symbols else ""
         is_fitting = partial(english.is_fitting, to=to) if self.settings.english else None
-        for batch in self._batches(parts):
+
+        def search_batch(batch: list[int]) -> list[list[Hypothesis]]:
             sources = [parts[i].words for i in batch]
-            results = search(self.model, self.finder, sources, self.to, self.keep_threshold, count, is_fitting)
+            return search(self.model, self.finder, sources, self.to, self.keep_threshold, count, is_fitting)
+
+        for batch, results in run_batches(search_batch, self._batches(parts), self.model.runs_on_one_core):
             for i, hypotheses in zip(batch, results, strict=True):
                 text, words = parts[i].text, parts[i].words
                 found[i] = [Candidate(edited_text(text, words, h.edits, self.settings), h.score) for h in hypotheses]
                 del found[i][count:]
         return found
+
+    @property
+    def _room(self) -> int:
+        if str(self.model.device) == "cpu":
+            return 1
+        return BACKBONE_ON_A_GPU if self.model.backbone else ON_A_GPU
 
     def _batches(self, parts: Sequence[Part]) -> Iterator[list[int]]:
         """Indices, by length. In 8 bits a batch holds one padded length, so that a part's result is its own."""
@@ -75,10 +85,9 @@ class Proposer:
         for i, part in enumerate(parts):
             by_length[self.model.padded_length(forms(part.words))].append(i)
         batch: list[int] = []
-        room = 1 if self.model.device.type == "cpu" else ON_A_GPU
         for length, group in sorted(by_length.items()):
             beams = min(BATCH_BEAMS, BATCH_TOKENS // length)
-            most = room * min(BATCH_SIZE, beams // self.finder.beam_size)
+            most = self._room * min(BATCH_SIZE, beams // self.finder.beam_size)
             for i in group:
                 if batch and (len(batch) >= most or (i == group[0] and self.model.length_step > 1)):
                     yield batch

@@ -8,27 +8,27 @@ from itertools import chain, islice
 from typing import Any
 
 import regex
-import torch
 
 from fairseq_irony import pretrained
-from fairseq_irony.data.batching import by_length
-from fairseq_irony.data.passages import Cutter, Passage, batch_passages
-from fairseq_irony.models.backbone import special_tokens
-from fairseq_irony.models.precision import has_int8, use_int8
-from fairseq_irony.models.referee import Opinion, RefereeNetwork, load_referee
+from fairseq_irony.engines.referee import Network, open_referee
 from fairseq_irony.text.edits import diff
+from fairseq_irony.text.opinion import Opinion
 from fairseq_irony.text.view import view
 from fairseq_irony.text.words import STRAIGHTENED
+from fairseq_irony.tokens.batching import BATCH_TOKENS, ONE_CORE_TOKENS, by_length, run_batches
+from fairseq_irony.tokens.passages import Cutter, Passage, batch_passages
+from fairseq_irony.tokens.reader import special_tokens
 
 PASSAGE_TOKENS, CONTEXT_TOKENS = 128, 32  # judged at once, and read on either side of them
 _PADDING_STEP = 4  # a batch holds one padded length, so that a passage's result is its own
+_ON_A_GPU = 16  # times as many tokens in a batch
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}")
 
 
 class Referee:
     """Not a module, so that whatever holds it neither trains it nor saves it."""
 
-    def __init__(self, network: RefereeNetwork, tokenizer: Any) -> None:
+    def __init__(self, network: Network, tokenizer: Any) -> None:
         self.network, self.tokenizer = network, tokenizer
         opening, self._separator = special_tokens(tokenizer)
         self._cutter = Cutter(opening, [], PASSAGE_TOKENS, CONTEXT_TOKENS)
@@ -41,16 +41,20 @@ class Referee:
         """For each source and its rewrite into the style `to`."""
         return [opinion for [opinion] in self.opinions([[marked(*pair, to)] for pair in rewrites])]
 
-    @torch.inference_mode()
     def opinions(self, texts: Sequence[Sequence[str]]) -> list[list[Opinion]]:
         """Of texts as the network sees them. A sentence that fills several passages gets the highest answers."""
         placed = [(i, passage) for i, passages in enumerate(self.passages(texts)) for passage in passages]
         lengths = [math.ceil(len(passage.tokens) / _PADDING_STEP) * _PADDING_STEP for _, passage in placed]
-        opinions = [[Opinion(0, 0, 0, 0)] * len(text) for text in texts]
-        for batch in by_length(lengths, pad=False):
+
+        def ask(batch: list[int]) -> Any:
             inputs = batch_passages([placed[k][1] for k in batch], lengths[batch[0]])
-            logits = self.network(*(tensor.to(self.network.head.weight.device) for tensor in inputs))
-            for k, answers in zip(batch, logits.float().sigmoid().tolist(), strict=True):
+            return self.network.probabilities(*inputs).tolist()
+
+        at_once = self.network.runs_on_one_core
+        batches = by_length(lengths, pad=False, tokens=ONE_CORE_TOKENS if at_once else BATCH_TOKENS * _ON_A_GPU)
+        opinions = [[Opinion(0, 0, 0, 0)] * len(text) for text in texts]
+        for batch, answered in run_batches(ask, batches, at_once):
+            for k, answers in zip(batch, answered, strict=True):
                 text, passage = placed[k]
                 for number, answer in zip(passage.judged, answers, strict=False):
                     opinions[text][number] = Opinion(*map(max, opinions[text][number], answer))
@@ -78,9 +82,5 @@ def marked(source: str, rewrite: str, to: str) -> str:
 
 
 @cache
-def bundled_referee(device: torch.device) -> Referee:
-    with torch.inference_mode(False):
-        network, tokenizer = load_referee(pretrained.REFEREE)
-        if has_int8(network.to(device).head.weight):
-            use_int8(network.encoder)
-    return Referee(network, tokenizer)
+def bundled_referee(device: str) -> Referee:
+    return Referee(*open_referee(pretrained.REFEREE, device))

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from fairseq_irony.decoding.prefixes import Prefixes
 from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.stack import EncoderOut
 
 
@@ -15,7 +15,7 @@ def draw(model: DualModel, encoder_out: EncoderOut, greedy: bool = False, must_c
     limits = (1.3 * (~encoder_out["padding"]).sum(dim=1) + 5).long()  # as in fairseq's own back-translation
     tokens: Tensor = limits.new_full((len(limits), int(limits.max())), pad)
     rows = torch.arange(len(tokens), device=tokens.device)  # those that go on
-    prefixes = Prefixes.begin(model, encoder_out)
+    prefixes = TorchPrefixes.begin(model.decoder, encoder_out)
     if must_change:
         prefixes.lprobs[:, symbols == eos] = -torch.inf
     for step in range(tokens.size(1)):

@@ -2,23 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
-import torch
-
-from fairseq_irony.decoding.beam import Beam, Hypothesis
-from fairseq_irony.decoding.generator import EditGenerator
-from fairseq_irony.decoding.ideas import Ideas
-from fairseq_irony.decoding.prefixes import Prefixes
-from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.decoding.beam import Hypothesis, Reader
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.text.words import Word, forms
+from fairseq_irony.tokens.writer import Writer
 
-Finder = Beam | Ideas | EditGenerator
+
+class Finder(Protocol):
+    """A way to search: `Beam`, `Ideas` or `EditGenerator`."""
+
+    @property
+    def beam_size(self) -> int: ...
+
+    @property
+    def samples(self) -> bool: ...
+
+    def find(self, start: Any, read: Reader, count: int) -> list[list[Hypothesis]]: ...
 
 
-@torch.inference_mode()
 def search(
-    model: DualModel,
+    model: Writer,
     finder: Finder,
     lines: Sequence[list[Word]],
     to: int,
@@ -33,11 +38,11 @@ def search(
     `is_fitting` may turn down a line's edits.
     """
     sources, protected = [forms(words) for words in lines], [[word.protected for word in words] for words in lines]
-    start = Prefixes.begin(model, model.encode(model.net_input(sources, 1 - to, to, protected)))
+    start = model.begin(sources, to, protected)
     results: list[list[Hypothesis]] = [[] for _ in sources]
     copy_allowed = keep_threshold is not None and not model.ends_to_keep
     if keep_threshold is not None and model.ends_to_keep:
-        keep = start.lprobs[:, model.decoder.columns[model.vocabulary.eos()]].tolist()
+        keep = start.end_lprobs()
         results = [[Hypothesis([], lprob)] if math.exp(lprob) > keep_threshold else [] for lprob in keep]
 
     rows = [i for i, kept in enumerate(results) if len(kept) < count]

@@ -12,8 +12,8 @@ from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.vetting import Vetter
 from fairseq_irony.errors import InputError
-from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.text.settings import Settings
+from fairseq_irony.tokens.writer import Writer
 
 
 class Result(NamedTuple):
@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 def rewrite_texts(
-    model: DualModel,
+    model: Writer,
     finder: Finder,
     settings: Settings,
     texts: Sequence[str],
@@ -45,9 +45,9 @@ def rewrite_texts(
     return results
 
 
-def suited(finder: Finder, model: DualModel, settings: Settings, to: int) -> Finder:
+def suited(finder: Finder, model: Writer, settings: Settings, to: int) -> Finder:
     """Irony can be many things. In place of the usual beam, a refereed model that writes freely tries several ideas."""
-    if isinstance(finder, Beam) and settings.refereed and model.word_symbols and settings.styles[to] == "ironic":
+    if isinstance(finder, Beam) and model.word_symbols and settings.styles[to] == "ironic":
         return Ideas(max(FEWEST, finder.beam_size), finder.repetition_penalty, model.word_symbols)
     return finder
 

@@ -10,9 +10,9 @@ from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.ideas import FEWEST, Ideas
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.referee import bundled_referee
-from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.cautions import drops_a_caution, only_adds
 from fairseq_irony.text.edits import diff
+from fairseq_irony.text.opinion import Opinion
 from fairseq_irony.text.taste import knows_edits, knows_line
 from fairseq_irony.text.words import forms, split
 
@@ -34,11 +34,11 @@ class Vetter:
     def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         """Those that the referee lets through, or else the part as it is. When forced, the others follow them."""
         if self._has_ideas:
-            judged = list(map(best_ideas_first, self._judged(parts, max(count, FEWEST))))
-        elif self.proposer.model.word_reward:  # its search finds several in any case
-            judged = self._judged(parts, max(count, TRIES))
+            judged = list(map(best_ideas_first, self._judged(parts, self._changed(parts, max(count, FEWEST)))))
+        elif count == 1:
+            judged = self._judged_until_one_passes(parts)
         else:
-            judged = self._judged_as_needed(parts, count)
+            judged = self._judged(parts, self._changed(parts, max(count, TRIES)))
         ranked = (self._ranked(found)[:count] for found in judged)
         return [candidates or [Candidate(part.text, 0.0)] for part, candidates in zip(parts, ranked, strict=True)]
 
@@ -54,30 +54,46 @@ class Vetter:
     def _is_forced(self) -> bool:
         return self.proposer.keep_threshold is None
 
-    def _judged_as_needed(self, parts: Sequence[Part], count: int) -> list[list[Judged]]:
-        """Most parts pass at once, and a search for one rewrite is much the faster."""
-        judged = self._judged(parts, count)
-        again = [i for i, found in enumerate(judged) if found and not self._passes(found[0]) and count < TRIES]
-        for i, found in zip(again, self._judged([parts[i] for i in again], TRIES), strict=True):
-            judged[i] = found
+    def _judged_until_one_passes(self, parts: Sequence[Part]) -> list[list[Judged]]:
+        """The referee takes most of the time, and a search for one rewrite is much faster than one for several."""
+        finds_several = bool(self.proposer.model.word_reward)  # its search does so in any case
+        proposed = self._changed(parts, TRIES if finds_several else 1)
+        judged = self._judged(parts, [candidates[:1] for candidates in proposed])
+        again = [i for i, found in enumerate(judged) if found and not self._passes(found[0])]
+        if not finds_several:
+            for i, candidates in zip(again, self._changed([parts[i] for i in again], TRIES), strict=True):
+                if (
+                    not candidates or candidates[0].text != proposed[i][0].text
+                ):  # a wider search may find a likelier one
+                    judged[i] = []
+                proposed[i] = candidates
+
+        while again := [
+            i for i in again if len(judged[i]) < len(proposed[i]) and not any(map(self._passes, judged[i]))
+        ]:
+            following = [[proposed[i][len(judged[i])]] for i in again]
+            for i, found in zip(again, self._judged([parts[i] for i in again], following), strict=True):
+                judged[i] += found
         return judged
 
-    def _judged(self, parts: Sequence[Part], count: int) -> list[list[Judged]]:
-        """Nothing for a part that the model itself would leave."""
-        changed = [
+    def _changed(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
+        """The model's proposals, and nothing for a part that it would leave."""
+        return [
             [] if candidates[0].text == part.text else [c for c in candidates if c.text != part.text]
             for part, candidates in zip(parts, self.proposer.propose(parts, count), strict=True)
         ]
-        pairs = [(part, c.text) for part, candidates in zip(parts, changed, strict=True) for c in candidates]
+
+    def _judged(self, parts: Sequence[Part], proposed: list[list[Candidate]]) -> list[list[Judged]]:
+        pairs = [(part, c.text) for part, candidates in zip(parts, proposed, strict=True) for c in candidates]
         opinions = self._opinions(pairs)
-        return [list(map(Judged, candidates, islice(opinions, len(candidates)))) for candidates in changed]
+        return [list(map(Judged, candidates, islice(opinions, len(candidates)))) for candidates in proposed]
 
     def _opinions(self, rewrites: list[tuple[Part, str]]) -> Iterator[Opinion]:
-        referee = bundled_referee(self.proposer.model.device)
-        opinions = referee.vet([(part.text, text) for part, text in rewrites], self._to)
-        for (part, text), opinion in zip(rewrites, opinions, strict=True):
-            is_unsafe = self._to == "ironic" and self._may_reverse_a_warning(part, text)
-            yield opinion._replace(right=0, keeps_facts=0) if is_unsafe else self._to_taste(part, text, opinion)
+        unsafe = [self._to == "ironic" and self._may_reverse_a_warning(*rewrite) for rewrite in rewrites]
+        asked = [(part.text, text) for (part, text), is_unsafe in zip(rewrites, unsafe, strict=True) if not is_unsafe]
+        opinions = iter(bundled_referee(str(self.proposer.model.device)).vet(asked, self._to))
+        for (part, text), is_unsafe in zip(rewrites, unsafe, strict=True):
+            yield Opinion(0, 0, 0, 0) if is_unsafe else self._to_taste(part, text, next(opinions))
 
     def _to_taste(self, part: Part, rewrite: str, opinion: Opinion) -> Opinion:
         """The user's pairs say which edits are right. Whether another line's facts survive is still the referee's."""

@@ -102,10 +102,9 @@ class _Panel:
         return self._sentiments[style]
 
     def _classifier(self, path: Path) -> Any:
-        device = self.device()  # first, since it may be what registers the plugin
         from fairseq_irony.classifying.frozen import load_frozen
 
-        return load_frozen(path, device)
+        return load_frozen(path, self.device())
 
     @cached_property
     def _encoder(self) -> _Remembered:

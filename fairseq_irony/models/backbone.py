@@ -56,13 +56,6 @@ def _download(name: str, auto_class: str, advice: str) -> tuple[nn.Module, Any]:
         raise InputError(f"could not download {name}: check the network and the name, or {advice}") from None
 
 
-def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """Those that stand before a text, and those after it."""
-    sample = tokenizer.encode("a")
-    text = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
-    return sample.ids[: text[0]], sample.ids[text[-1] + 1 :]
-
-
 def to_files(encoder: Any, tokenizer: Any) -> dict[str, str]:
     """What rebuilds both, given the encoder's weights."""
     return {"config": encoder.config.to_json_string(), "tokenizer": tokenizer.to_str()}

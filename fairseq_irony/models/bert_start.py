@@ -10,6 +10,7 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.implied import adopt, defaults_of
 from fairseq_irony.models.stack import DualEncoder
+from fairseq_irony.tokens.reader import special_tokens
 
 _LAYER_PARTS = {
     "self_attn.q_proj": "attention.self.query",
@@ -50,7 +51,7 @@ def start_from_bert(encoder: DualEncoder, bert: Any, tokenizer: Any) -> None:
     known = bert.embeddings.word_embeddings.weight
     for piece, vector in piece_vectors(vocabulary.pieces, tokenizer, known).items():
         table[vocabulary.index(piece)] = vector
-    opening, closing = backbone.special_tokens(tokenizer)
+    opening, closing = special_tokens(tokenizer)
     table[[vocabulary.bos(), vocabulary.eos()]] = known[opening + closing]
     positions = bert.embeddings.position_embeddings.weight + bert.embeddings.token_type_embeddings.weight[0]
     encoder.positions.weight.copy_(positions[: len(encoder.positions.weight)])

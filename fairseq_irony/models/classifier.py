@@ -13,9 +13,10 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel
 from torch import Tensor, nn
 
-from fairseq_irony.data.passages import PADDING, Cutter, Passage, batch_passages
 from fairseq_irony.errors import InputError
-from fairseq_irony.text.view import view
+from fairseq_irony.tokens.passages import Passage, classifier_input
+from fairseq_irony.tokens.reader import Reader
+from fairseq_irony.tokens.writer import Array
 
 HEAD = "sentence_classification_head"  # the name that fairseq's sentence_prediction uses
 
@@ -28,25 +29,22 @@ class ClassifierConfig(FairseqDataclass):
 
 class Classifier(BaseFairseqModel):
     training_defaults: ClassVar[dict[str, Any]]  # of fairseq-train's own options
-    padding_matters = False  # it moves the last digit of attention's sums, which a short number format magnifies
-    by_sentence = False  # whether it judges each sentence too
+    reader: Reader
+    padding_matters = False  # these two are described in `tokens.reader.Judge`
+    runs_on_one_core = False
+    integer_products = False  # whether a CPU should run it as an 8-bit graph
 
     def __init__(self, cfg: ClassifierConfig) -> None:
         super().__init__()
         if cfg.max_positions < 8:
             raise InputError("--max-positions is at least 8")
-        self.cfg, self.window = cfg, cfg.max_positions
-        self.opening: list[int] = []  # the special tokens around each passage
-        self.closing: list[int] = []
+        self.cfg = cfg
         self.classification_heads = nn.ModuleDict()
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
         parser.set_defaults(optimizer="adam", **cls.training_defaults)
-
-    def tokenize(self, views: list[list[str]]) -> list[list[int]]:
-        raise NotImplementedError
 
     def encode(self, tokens: Tensor, mask: Tensor) -> Tensor:
         """States, (B, T, C), for tokens, (B, T). `mask` is false on padding."""
@@ -75,22 +73,30 @@ class Classifier(BaseFairseqModel):
         return scaled
 
     def max_positions(self) -> int:
-        return self.window
-
-    def passages(self, texts: Sequence[str], starts: Sequence[Sequence[int]] = ()) -> list[list[Passage]]:
-        """Each text's tokens, in parts that the model can take. `starts` may say where its sentences start."""
-        cutter = Cutter(self.opening, self.closing, self.window - len(self.opening) - len(self.closing))
-        return [cutter.evenly(tokens) for tokens in self.tokenize([view(text, self.cfg.keep_case) for text in texts])]
+        return self.reader.window
 
     def join(self, logits: Tensor, counts: Tensor) -> Tensor:
         """Each text's logits from its passages'. `counts` says how many rows of `logits` each text has."""
         return join_windows(logits, counts)
 
+    # Prediction, as a `tokens.reader.Judge`.
+
+    @property
+    def classes(self) -> int:
+        return len(self.logit_shift)
+
+    @torch.no_grad()
+    def predict(self, passages: Sequence[Passage]) -> tuple[Array, Array | None]:
+        inputs = {name: rows.to(self.logit_shift.device) for name, rows in net_input(passages).items()}
+        of_passages, of_sentences = self(**inputs)
+        return of_passages.cpu().numpy(), None if of_sentences is None else of_sentences.cpu().numpy()
+
+    def predict_texts(self, logits: Array, counts: Array) -> Array:
+        return self.join(torch.from_numpy(logits), torch.from_numpy(counts)).numpy()
+
 
 def net_input(passages: Sequence[Passage]) -> dict[str, Tensor]:
-    """A classifier goes by the lengths, so the padding symbol does not matter."""
-    tokens, sentences = batch_passages(passages)
-    return {"src_tokens": tokens, "src_lengths": (sentences != PADDING).sum(dim=1), "sentences": sentences}
+    return {name: torch.from_numpy(rows) for name, rows in classifier_input(passages).items()}
 
 
 def length_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
@@ -100,8 +106,14 @@ def length_mask(tokens: Tensor, lengths: Tensor) -> Tensor:
 
 def join_windows(logits: Tensor, counts: Tensor) -> Tensor:
     """The mean of each text's rows. `counts` says how many rows of `logits` each text has."""
-    sums = logits.new_zeros(len(counts), logits.size(1)).index_add(0, torch.repeat_interleave(counts), logits)
-    return sums / counts.unsqueeze(1)
+    text = text_of_rows(logits, counts).unsqueeze(1).expand_as(logits)
+    return logits.new_zeros(counts.size(0), logits.size(1)).scatter_add(0, text, logits) / counts.unsqueeze(1)
+
+
+def text_of_rows(logits: Tensor, counts: Tensor) -> Tensor:
+    """For each row, the number of its text. torch.repeat_interleave would wait for the device, and trace as a loop."""
+    firsts = counts.cumsum(dim=0)[:-1]
+    return counts.new_zeros(logits.size(0)).scatter(0, firsts, torch.ones_like(firsts)).cumsum(dim=0)
 
 
 def max_over_time(states: Tensor, mask: Tensor) -> Tensor:

@@ -7,9 +7,7 @@ The logit of <from i> or <to j> is the match between the decoder's state and the
 on both sides of that word gap, and the symbol is fed back as those states. Shapes are as in `stack`.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any
 
 import torch
@@ -18,10 +16,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_irony.data.vocabulary import Vocabulary
-from fairseq_irony.models.dual_model import DualModel, Words
-from fairseq_irony.models.stack import MASKED, DualDecoder, DualEncoder, Embedder, EncoderOut, StackConfig
-from fairseq_irony.text.edits import Edit, diff, permitted
+from fairseq_irony.models.dual_model import DualModel
+from fairseq_irony.models.stack import DualDecoder, DualEncoder, Embedder, EncoderOut, StackConfig
+from fairseq_irony.text.edits import diff, permitted
 from fairseq_irony.text.words import PLACEHOLDERS
+from fairseq_irony.tokens.writer import MASKED, Words
 
 # Which pieces may come next, and whether </s> may: rows of EditDecoder.piece_masks.
 NOTHING, END, NEW_WORD, NEW_WORD_OR_END, ANY_OR_END = range(5)
@@ -41,7 +40,7 @@ class GapEncoder(DualEncoder):
     def forward(self, src_tokens: Tensor, source_style: int, target_style: int, **inputs: Any) -> EncoderOut:
         out = super().forward(src_tokens, source_style, target_style)
         gaps, protected = inputs["gaps"], inputs["protected"].long()
-        rows = torch.arange(len(gaps), device=gaps.device).unsqueeze(1)
+        rows = torch.arange(gaps.size(0), device=gaps.device).unsqueeze(1)
         sides = torch.cat([out["states"][rows, gaps - 1], out["states"][rows, gaps]], dim=-1)  # (B, G, 2C)
         return out | {
             "gap_states": torch.cat(self.gap_projection(sides).chunk(2, dim=-1), dim=1),  # (B, 2G, C): from, to
@@ -68,7 +67,7 @@ class EditDecoder(DualDecoder):
     def embed_symbols(self, tokens: Tensor, encoder_out: EncoderOut) -> Tensor:
         count = encoder_out["is_gap"].size(1)
         is_from, is_to, gap = self._parse(tokens, count)
-        rows = torch.arange(len(tokens), device=tokens.device).unsqueeze(1)
+        rows = torch.arange(tokens.size(0), device=tokens.device).unsqueeze(1)
         states = encoder_out["gap_states"][rows, gap.clamp(min=0) + count * is_to]
         pieces = self.embed(tokens.clamp(max=self.dictionary.first_from - 1))
         return torch.where((is_from | is_to).unsqueeze(-1), states, pieces)
@@ -98,12 +97,12 @@ class EditDecoder(DualDecoder):
         inserting = is_to & (gap == gap.roll(1, dims=1))
 
         kinds = torch.full_like(prefix, ANY_OR_END)
-        kinds[prefix == self.dictionary.eos()] = END
-        kinds[is_from] = NOTHING
-        kinds[is_to] = NEW_WORD_OR_END
-        kinds[inserting] = NEW_WORD
+        kinds = kinds.masked_fill(prefix == self.dictionary.eos(), END).masked_fill(is_from, NOTHING)
+        kinds = kinds.masked_fill(is_to, NEW_WORD_OR_END).masked_fill(inserting, NEW_WORD)
 
-        reached = gap.cummax(dim=1).values  # (B, T)
+        steps = torch.arange(prefix.size(1), device=prefix.device)
+        is_later = steps > steps.unsqueeze(1)  # (T, T). ONNX has no cummax.
+        reached = gap.unsqueeze(1).masked_fill(is_later, -1).amax(dim=-1)  # (B, T): the furthest gap so far
         ahead = torch.arange(is_gap.size(1), device=prefix.device) - reached.unsqueeze(-1)  # (B, T, G)
         reachable = stretch.unsqueeze(1) == stretch.gather(1, reached.clamp(min=0)).unsqueeze(-1)
         legal_from = (ahead > 0) & is_gap.unsqueeze(1) & ~(is_from | inserting).unsqueeze(-1)
@@ -128,14 +127,3 @@ class DualEditor(DualModel):
             tokens += [vocabulary.first_from + edit.start, vocabulary.first_to + edit.end]
             tokens += [token for word in edit.words for token in vocabulary.encode_word(word)]
         return [*tokens, vocabulary.eos()]
-
-    def read_tokens(self, source: Words, tokens: Sequence[int]) -> list[Edit]:
-        vocabulary = self.vocabulary
-        edits = []
-        for i, token in enumerate(tokens):
-            if token >= vocabulary.first_to:
-                start, end = tokens[i - 1] - vocabulary.first_from, token - vocabulary.first_to
-                words = vocabulary.decode_words(takewhile(lambda t: t < vocabulary.first_from, tokens[i + 1 :]))
-                # A word that the edit writes again is not edited, and so keeps its typed form.
-                edits += [Edit(start + e.start, start + e.end, e.words) for e in diff(source[start:end], words)]
-        return edits

@@ -19,13 +19,16 @@ from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import is_same_sample, weight_sample
-from fairseq_irony.models.dual_model import DualModel, Words
+from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.seq2seq_backbone import FIRST, BackboneDecoder, BackboneEncoder
 from fairseq_irony.models.spelling import Spelling
 from fairseq_irony.models.style_adapters import add_style_adapters
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import Edit, diff
 from fairseq_irony.text.settings import Settings
+from fairseq_irony.tokens.pieces import PAD
+from fairseq_irony.tokens.reader import special_tokens
+from fairseq_irony.tokens.writer import Array, Flags, Words, padded
 
 AUTO_CLASS = "AutoModelForSeq2SeqLM"
 _ORNAMENTS = (words.EMOJI, words.HASHTAG, words.URL, words.USER)  # a sentence is whole with them or without
@@ -52,7 +55,7 @@ class DualSeq2seq(DualModel):
         self, cfg: Seq2seqConfig, network: Any, tokenizer: Any, vocabulary: Vocabulary, settings: Settings
     ) -> None:
         spelling = Spelling(tokenizer, settings.english, _longest_word(network.config, settings.max_words))
-        opening, closing = backbone.special_tokens(tokenizer)
+        opening, closing = special_tokens(tokenizer)
         start, end = _start_and_end(network, cfg.backbone)
         writable = set(range(tokenizer.get_vocab_size())) - spelling.special
         encoder = BackboneEncoder(network, vocabulary, not cfg.full_precision)
@@ -60,8 +63,9 @@ class DualSeq2seq(DualModel):
         super().__init__(encoder, decoder, False, settings.writable)
         self.backbone, self.spelling, self.opening, self.closing = cfg.backbone, spelling, opening, closing
         self.all_or_nothing = settings.refereed  # a recast sentence falls apart if one of its edits is left out
-        lettered = {token for piece, token in tokenizer.get_vocab().items() if _has_letter(piece)}
-        self.word_symbols = frozenset(token + FIRST for token in lettered & writable)
+        if settings.refereed:
+            lettered = {token for piece, token in tokenizer.get_vocab().items() if _has_letter(piece)}
+            self.word_symbols = frozenset(token + FIRST for token in lettered & writable)
 
         self.register_buffer("backbone_sample", weight_sample(encoder))
         add_style_adapters(network, cfg.adapter_rank, network.get_output_embeddings())
@@ -89,15 +93,8 @@ class DualSeq2seq(DualModel):
 
     # Words in, and edits out.
 
-    def net_input(
-        self,
-        sources: Sequence[Words],
-        source_style: int,
-        target_style: int,
-        protected: Sequence[Sequence[bool]] | None = None,
-    ) -> dict[str, Any]:
-        src_tokens = self.pad(list(map(self._source_tokens, sources)), self.vocabulary.pad())
-        return {"src_tokens": src_tokens, "source_style": source_style, "target_style": target_style}
+    def source_arrays(self, sources: Sequence[Words], protected: Flags | None = None) -> dict[str, Array]:
+        return {"src_tokens": padded(list(map(self._source_tokens, sources)), PAD)}
 
     def padded_length(self, source: Words) -> int:
         return len(self._source_tokens(source))

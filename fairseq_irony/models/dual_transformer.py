@@ -1,15 +1,14 @@
 """The model of Zhu et al. (2019): its decoder writes the whole sentence."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from fairseq.models import register_model
 from torch import Tensor
 
 from fairseq_irony.data.vocabulary import Vocabulary
-from fairseq_irony.models.dual_model import DualModel, Words
+from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import DualDecoder, DualEncoder, Embedder, EncoderOut, StackConfig
-from fairseq_irony.text.edits import Edit, diff
+from fairseq_irony.tokens.writer import Words
 
 
 class SentenceDecoder(DualDecoder):
@@ -35,6 +34,3 @@ class DualTransformer(DualModel):
 
     def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
         return [token for word in rewrite for token in self.vocabulary.encode_word(word)] + [self.vocabulary.eos()]
-
-    def read_tokens(self, source: Words, tokens: Sequence[int]) -> list[Edit]:
-        return diff(source, self.vocabulary.decode_words(tokens))

@@ -1,8 +1,7 @@
 """`rcnn_roberta`: a pretrained encoder under a recurrent convolutional head (Potamias et al., section 4)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from functools import partial
 from typing import Any, ClassVar, Optional, cast
 
 import torch
@@ -12,15 +11,16 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from typing_extensions import Self
 
-from fairseq_irony.data.passages import Cutter, Passage
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import add_adapters, freeze_below, is_same_sample, weight_sample
-from fairseq_irony.models.by_sentence import max_by_sentence, rms_odds, sentence_views
+from fairseq_irony.models.by_sentence import max_by_sentence, rms_odds
 from fairseq_irony.models.classifier import HEAD, Classifier, ClassifierConfig, length_mask, max_over_time
 from fairseq_irony.models.precision import has_bfloat16
-from fairseq_irony.text.windows import sentence_spans
+from fairseq_irony.tokens.reader import Reader, special_tokens, tokenized_by
+
+_MINILM_WIDTH = 384
 
 
 @dataclass
@@ -45,7 +45,7 @@ class RcnnRobertaConfig(ClassifierConfig):
     adapter_rank: int = field(
         default=0, metadata={"help": "train low-rank adapters, not the backbone; try 8, with --lr 4e-4"}
     )
-    full_precision: bool = field(default=False, metadata={"help": "float32 even on a CPU with bfloat16"})
+    full_precision: bool = field(default=False, metadata={"help": "float32, where a CPU would use bfloat16 or 8 bits"})
 
 
 class RcnnHead(nn.Module):
@@ -64,10 +64,21 @@ class RcnnHead(nn.Module):
 
     def latent(self, states: Tensor, mask: Tensor) -> Tensor:
         """What is pooled, (B, T, head_dim)."""
-        # Packed, or the backward direction would start in the padding.
-        packed = pack_padded_sequence(states, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
-        context, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=states.size(1))
+        # The backward direction must not start in the padding. torch's exporter warns of packed sequences.
+        context = self._aligned_lstm(states, mask) if torch.jit.is_tracing() else self._packed_lstm(states, mask)
         return torch.tanh(self.feed_forward(torch.cat([states, self.dropout(context)], dim=-1)))
+
+    def _packed_lstm(self, states: Tensor, mask: Tensor) -> Tensor:
+        packed = pack_padded_sequence(states, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
+        return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=states.size(1))[0]
+
+    def _aligned_lstm(self, states: Tensor, mask: Tensor) -> Tensor:
+        """The same, with the backward half from a second pass, in which the padding stands in front."""
+        length, units = states.size(1), self.lstm.hidden_size
+        rows, steps = torch.arange(states.size(0)).unsqueeze(1), torch.arange(length)
+        tokens = mask.sum(dim=1, keepdim=True)
+        backward = self.lstm(states[rows, (steps + tokens) % length])[0][rows, (steps + length - tokens) % length]
+        return torch.cat([self.lstm(states)[0][..., :units], backward[..., units:]], dim=-1)
 
 
 class PlainHead(nn.Module):
@@ -81,7 +92,7 @@ class PlainHead(nn.Module):
         self.output = nn.Linear(cfg.head_dim, num_classes)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        pooled = states[torch.arange(len(mask)), mask.sum(dim=1) - 1] if self.class_token_is_last else states[:, 0]
+        pooled = states[torch.arange(mask.size(0)), mask.sum(dim=1) - 1] if self.class_token_is_last else states[:, 0]
         logits: Tensor = self.output(self.dropout(self.dense(pooled).tanh()))
         return logits
 
@@ -99,10 +110,15 @@ class RcnnRoberta(Classifier):
 
     def __init__(self, cfg: RcnnRobertaConfig, encoder: Any, tokenizer: Any, dictionary: Dictionary) -> None:
         super().__init__(cfg)
-        self.backbone, self.tokenizer, self.by_sentence = encoder, tokenizer, cfg.by_sentence
-        self.opening, self.closing = backbone.special_tokens(tokenizer)
+        self.backbone, self.tokenizer = encoder, tokenizer
+        window = cfg.max_positions
         if (positions := getattr(encoder.config, "max_position_embeddings", 0)) > 0:
-            self.window = min(self.window, positions - 2)  # RoBERTa counts positions from 2
+            window = min(window, positions - 2)  # RoBERTa counts positions from 2
+        tokenize = partial(tokenized_by, tokenizer)
+        self.reader = Reader(tokenize, *special_tokens(tokenizer), window, cfg.keep_case, cfg.by_sentence)
+        # In a wider encoder, outlying activations would move a probability by up to 0.3 in 8 bits.
+        is_small_bert = (encoder.config.model_type, encoder.config.hidden_size) == ("bert", _MINILM_WIDTH)
+        self.integer_products = is_small_bert and not (cfg.adapter_rank or cfg.full_precision)
         self.register_buffer("token_ids", self._translation(dictionary), persistent=False)
         if cfg.adapter_rank:
             self.register_buffer("backbone_sample", weight_sample(encoder))
@@ -120,24 +136,8 @@ class RcnnRoberta(Classifier):
         """With these, a checkpoint that holds the whole backbone needs no download."""
         return {} if self.cfg.adapter_rank else backbone.to_files(self.backbone, self.tokenizer)
 
-    def tokenize(self, views: list[list[str]]) -> list[list[int]]:
-        texts = ["".join(words) for words in views]
-        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
-
-    def passages(self, texts: Sequence[str], starts: Sequence[Sequence[int]] = ()) -> list[list[Passage]]:
-        if not self.by_sentence:
-            return super().passages(texts)
-        views = [
-            sentence_views(text, given or [start for start, _ in sentence_spans(text)], self.cfg.keep_case)
-            for text, given in zip_longest(texts, starts)
-        ]
-        tokens = iter(self.tokenize(list(chain.from_iterable(views))))
-        room = self.window - len(self.opening) - len(self.closing)
-        cutter = Cutter(self.opening, self.closing, size=room - 2 * (room // 8), context=room // 8)
-        return [cutter.by_sentence(list(islice(tokens, len(sentences)))) for sentences in views]
-
     def join(self, logits: Tensor, counts: Tensor) -> Tensor:
-        return rms_odds(logits, counts) if self.by_sentence else super().join(logits, counts)
+        return rms_odds(logits, counts) if self.cfg.by_sentence else super().join(logits, counts)
 
     def forward(
         self,
@@ -148,7 +148,7 @@ class RcnnRoberta(Classifier):
         **_: Any,
     ) -> tuple[Tensor, Tensor | None]:
         """A sentence is judged by the same head as its passage, pooled over its own tokens."""
-        if not self.by_sentence or sentences is None:
+        if not self.cfg.by_sentence or sentences is None:
             return super().forward(src_tokens, src_lengths, classification_head_name)
         head = cast(RcnnHead, self.classification_heads[classification_head_name])
         mask = length_mask(src_tokens, src_lengths)
@@ -170,9 +170,8 @@ class RcnnRoberta(Classifier):
         return states.float() if fast else states
 
     def make_generation_fast_(self, **options: Any) -> None:
-        """8 bits would be faster still, but RoBERTa's outlying activations then move a probability by up to 0.3."""
         super().make_generation_fast_(**options)  # which merges the adapters
-        self.padding_matters = self._may_round()
+        self.padding_matters = self._may_round() and not self.integer_products
         for module in self.backbone.modules() if self.padding_matters else ():
             if isinstance(module, nn.Linear):
                 module.bfloat16()
@@ -182,10 +181,10 @@ class RcnnRoberta(Classifier):
 
     def build_head(self, num_classes: int) -> nn.Module:
         width = self.backbone.config.hidden_size
-        if self.by_sentence and (self.cfg.plain_head or num_classes != 2):
+        if self.cfg.by_sentence and (self.cfg.plain_head or num_classes != 2):
             raise InputError("--by-sentence needs two labels, and does not go with --plain-head")
         if self.cfg.plain_head:
-            class_token_is_last = not self.opening and not self.cfg.pool_first_token  # as in XLNet
+            class_token_is_last = not self.reader.opening and not self.cfg.pool_first_token  # as in XLNet
             return PlainHead(self.cfg, width, num_classes, class_token_is_last)
         return RcnnHead(self.cfg, width, num_classes)
 
@@ -213,7 +212,8 @@ class RcnnRoberta(Classifier):
             return None  # the dict.txt of fairseq's RoBERTa: other names, but the same ids
         known = self.tokenizer.get_vocab()
         unknown = next((known[name] for name in ("<unk>", "[UNK]") if name in known), 0)
-        known |= dict(zip(["<s>"], self.opening, strict=False)) | dict(zip(["</s>"], self.closing, strict=False))
+        known |= dict(zip(["<s>"], self.reader.opening, strict=False))
+        known |= dict(zip(["</s>"], self.reader.closing, strict=False))
         pieces = [symbol for symbol in dictionary.symbols[dictionary.nspecial :] if not symbol.startswith("madeupword")]
         if foreign := [piece for piece in pieces if piece not in known and piece != "<mask>"]:
             raise InputError(f"{foreign[0]!r} is no piece of {self.cfg.backbone}: cut the text with its tokenizer")

@@ -4,23 +4,17 @@ Shapes: B passages, T tokens, S sentences, C channels.
 """
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_irony.checkpoints import files, int8
-from fairseq_irony.data.passages import PADDING
-
-
-class Opinion(NamedTuple):
-    """Probabilities. The first two are about a sentence, and the others about a rewrite with its edits marked."""
-
-    off_limits: float
-    ironic: float
-    right: float  # grammatical, in the asked style, and meaning what its source meant
-    keeps_facts: float
+from fairseq_irony.text.opinion import Opinion
+from fairseq_irony.tokens.passages import PADDING
+from fairseq_irony.tokens.reader import tokenizer_from
+from fairseq_irony.tokens.writer import Array
 
 
 class BertLayer(nn.Module):
@@ -33,7 +27,7 @@ class BertLayer(nn.Module):
 
     def forward(self, x: Tensor, is_token: Tensor) -> Tensor:
         # Each is (B, heads, T, C / heads).
-        query, key, value = self.query_key_value(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = self.query_key_value(x).view(*x.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         mixed = functional.scaled_dot_product_attention(query, key, value, is_token[:, None, None])
         x = self.attention_norm(x + self.dropout(self.attended(mixed.transpose(1, 2).flatten(2))))
         out: Tensor = self.final_norm(x + self.dropout(self.narrow(functional.gelu(self.widen(x)))))
@@ -58,6 +52,8 @@ class Bert(nn.Module):
 
 
 class RefereeNetwork(nn.Module):
+    runs_on_one_core = False
+
     def __init__(self, encoder: nn.Module, width: int) -> None:
         super().__init__()
         self.encoder, self.head = encoder, nn.Linear(width, len(Opinion._fields))
@@ -65,10 +61,17 @@ class RefereeNetwork(nn.Module):
     def forward(self, tokens: Tensor, sentences: Tensor) -> Tensor:
         """Logits, (B, S, 4), from the mean of each sentence's states. The arguments are `batch_passages`'."""
         states = self.encoder(tokens, sentences != PADDING)  # (B, T, C)
-        numbers = torch.arange(int(sentences.max()) + 1, device=tokens.device).unsqueeze(1)
+        last: Any = sentences.max()  # as an int, it would be fixed in a graph
+        numbers = torch.arange(last + 1, device=tokens.device).unsqueeze(1)
         members = (sentences.unsqueeze(1) == numbers).to(states)  # (B, S, T)
         logits: Tensor = self.head(members @ states / members.sum(dim=-1, keepdim=True).clamp(min=1))
         return logits
+
+    @torch.inference_mode()
+    def probabilities(self, tokens: Array, sentences: Array) -> Array:
+        inputs = (torch.from_numpy(rows).to(self.head.weight.device) for rows in (tokens, sentences))
+        answers: Array = self(*inputs).float().sigmoid().cpu().numpy()
+        return answers
 
 
 def save_referee(path: Path, network: RefereeNetwork, sizes: dict[str, int], tokenizer: Any) -> None:
@@ -78,12 +81,8 @@ def save_referee(path: Path, network: RefereeNetwork, sizes: dict[str, int], tok
 
 def load_referee(path: Path) -> tuple[RefereeNetwork, Any]:
     """The network, and its `tokenizers.Tokenizer`."""
-    from tokenizers import Tokenizer
-
     saved = torch.load(path, map_location="cpu", weights_only=True)
     with torch.device("meta"):  # no weights are drawn: that takes time, and numbers that a training run counts on
         network = RefereeNetwork(Bert(**saved["sizes"]), saved["sizes"]["width"])
     network.load_state_dict(int8.unpacked(saved["weights"]), assign=True)
-    tokenizer = Tokenizer.from_str(saved["tokenizer"])
-    tokenizer.encode_special_tokens = True  # a typed [SEP] is text
-    return network.eval(), tokenizer
+    return network.eval(), tokenizer_from(saved["tokenizer"])

@@ -1,15 +1,15 @@
 """Pretrained models that judge any text: how alike two are, and how likely one is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, pad
+from torch.nn.utils.rnn import pad_sequence
 
-from fairseq_irony.data.batching import map_windows
 from fairseq_irony.errors import InputError
 from fairseq_irony.models import backbone
 from fairseq_irony.models.adapters import replace_linears
@@ -17,6 +17,8 @@ from fairseq_irony.models.classifier import join_windows, length_mask
 from fairseq_irony.models.style_adapters import FrozenLinear
 from fairseq_irony.text.english import detokenised
 from fairseq_irony.text.view import view
+from fairseq_irony.tokens.batching import by_length
+from fairseq_irony.tokens.reader import special_tokens
 
 _WINDOW = 250  # tokens
 _CAPITAL = re.compile(r"^\w|(?<=[.!?] )\w|\bi\b")  # the start of a sentence, or the pronoun
@@ -31,6 +33,16 @@ def _as_printed(text: str) -> str:
     """With the capitals that a language model expects, and a full stop, which is unlikely where a line breaks off."""
     capitalised = _CAPITAL.sub(lambda letter: letter[0].upper(), _plain(text))
     return capitalised if capitalised.endswith((".", "!", "?")) else f"{capitalised}."
+
+
+def map_windows(model: Callable[[Tensor, Tensor], Tensor], windows: list[list[int]], device: torch.device) -> Tensor:
+    """`model(tokens, lengths)` for each window, as rows in their order, on the CPU."""
+    batches, rows = list(by_length([len(window) for window in windows], pad=True)), []
+    for batch in batches:
+        tokens = pad_sequence([torch.tensor(windows[i]) for i in batch], batch_first=True)
+        lengths = torch.tensor([len(windows[i]) for i in batch])
+        rows.append(model(tokens.to(device), lengths.to(device)).cpu())
+    return torch.cat(rows)[torch.tensor([i for batch in batches for i in batch]).argsort()]
 
 
 class _Scorer:
@@ -54,9 +66,7 @@ class SentenceEncoder(_Scorer):
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors, (len(texts), C): the mean of each text's token states."""
-        windows, counts = self._windows(
-            [f" {_plain(text)}" for text in texts], *backbone.special_tokens(self.tokenizer)
-        )
+        windows, counts = self._windows([f" {_plain(text)}" for text in texts], *special_tokens(self.tokenizer))
         return torch.nn.functional.normalize(join_windows(map_windows(self._pool, windows, self.device), counts))
 
     def _pool(self, src_tokens: Tensor, src_lengths: Tensor) -> Tensor:

@@ -14,8 +14,9 @@ from torch import Tensor
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.precision import has_bfloat16
-from fairseq_irony.models.stack import MASKED, EncoderOut, RowEncoder, SymbolDecoder, select_rows
+from fairseq_irony.models.stack import EncoderOut, RowEncoder, SymbolDecoder, select_rows
 from fairseq_irony.models.style_adapters import in_style
+from fairseq_irony.tokens.writer import MASKED
 
 FIRST = 4  # fairseq's special symbols come before it
 State = dict[str, dict[str, Tensor]]  # for each attention, its keys and values

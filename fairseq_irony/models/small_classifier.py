@@ -10,6 +10,7 @@ from typing_extensions import Self
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.classifier import Classifier, ClassifierConfig
+from fairseq_irony.tokens.reader import Reader
 
 
 @dataclass
@@ -26,7 +27,8 @@ class SmallClassifier(Classifier):
 
     def __init__(self, cfg: SmallConfig, vocabulary: Vocabulary) -> None:
         super().__init__(cfg)
-        self.vocabulary, self.closing = vocabulary, [vocabulary.eos()]
+        self.vocabulary = vocabulary
+        self.reader = Reader(self._tokenize, [], [vocabulary.eos()], cfg.max_positions, cfg.keep_case)
         self.embed = nn.Embedding(vocabulary.first_from, cfg.embed_dim)
         nn.init.normal_(self.embed.weight, std=cfg.embed_dim**-0.5)
         self.dropout = nn.Dropout(cfg.embed_dropout)
@@ -37,7 +39,7 @@ class SmallClassifier(Classifier):
             raise InputError(f"--arch {cfg._name} needs --task text_classification")
         return cls(cfg, task.source_dictionary)
 
-    def tokenize(self, views: list[list[str]]) -> list[list[int]]:
+    def _tokenize(self, views: list[list[str]]) -> list[list[int]]:
         spell = self.vocabulary.encode_word
         return [list(chain.from_iterable([spell(word.lstrip(" ")) for word in words])) for words in views]
 

@@ -22,8 +22,8 @@ from torch import Tensor, nn
 
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
+from fairseq_irony.tokens.writer import MASKED
 
-MASKED = -1e4  # not -inf: a beam with no legal symbol must not turn into NaN
 EncoderOut = dict[str, Any]
 _BERT_POSITIONS = 128  # later tokens share the last
 
@@ -51,7 +51,7 @@ class StackConfig(FairseqDataclass):
     )
     bert_path: Optional[str] = field(default=None, metadata={"help": "start them from this BERT: a name or a folder"})
     integer_products: bool = field(
-        default=False, metadata={"help": "predict with 8-bit products, on a CPU that has them"}
+        default=False, metadata={"help": "on a CPU, predict with 8-bit products in ONNX Runtime"}
     )
 
 
@@ -96,7 +96,7 @@ class Embedder(nn.Module):
     def place(self, vectors: Tensor, offset: int = 0) -> Tensor:
         """(B, T, C) vectors to the (T, B, C) input of the layers, starting at position `offset`."""
         end = offset + vectors.size(1)
-        if end > len(self._positions):
+        if torch.jit.is_tracing() or end > len(self._positions):  # a graph must serve every length
             self._positions = SinusoidalPositionalEmbedding.get_embedding(2 * end, self.width)
         self._positions = self._positions.to(vectors)
         placed: Tensor = self.dropout(vectors + self._positions[offset:end])

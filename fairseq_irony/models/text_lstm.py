@@ -23,7 +23,7 @@ class LstmHead(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         # It reads left to right, so the padding comes after the state that is taken.
-        last = self.lstm(states)[0][torch.arange(len(mask)), mask.sum(dim=1) - 1]
+        last = self.lstm(states)[0][torch.arange(mask.size(0)), mask.sum(dim=1) - 1]
         logits: Tensor = self.output(self.dropout(last))
         return logits
 

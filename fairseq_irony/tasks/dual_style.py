@@ -19,6 +19,8 @@ from fairseq_irony.decoding.decisions import Request
 from fairseq_irony.decoding.generator import EditGenerator
 from fairseq_irony.decoding.search import Finder
 from fairseq_irony.decoding.texts import rewrite_texts
+from fairseq_irony.engines.opened import engine_for
+from fairseq_irony.engines.writer import GraphWriter
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.metrics import METRICS, check_best_metric, choose
 from fairseq_irony.models.bert_start import load_bert, start_from_bert
@@ -166,7 +168,8 @@ class DualStyleTask(TextTask):
         to = self.settings.style_index(call.target_style)
         request = Request(to, call.force or args.min_len > 0, args.nbest, call.threshold)
         finder = self.build_finder(models[0], args)
-        rewrite = partial(rewrite_texts, models[0], finder, self.settings, request=request, chooser=self.chooser)
+        writer = engine_for(self, models[0], GraphWriter) if isinstance(finder, Beam) else models[0]
+        rewrite = partial(rewrite_texts, writer, finder, self.settings, request=request, chooser=self.chooser)
         return TextGenerator(self.vocabulary, lambda texts: [result.candidates for result in rewrite(texts)])
 
     # Validation.

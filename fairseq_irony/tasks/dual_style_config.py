@@ -10,6 +10,7 @@ from fairseq.dataclass.configs import GenerationConfig
 from omegaconf import II
 
 from fairseq_irony.checkpoints.config import NOT_RESTORED
+from fairseq_irony.decoding.penalty import REPETITION_PENALTY
 from fairseq_irony.errors import InputError
 from fairseq_irony.io.lines import read_lines
 from fairseq_irony.tasks.text_task import TextTaskConfig
@@ -74,7 +75,9 @@ class DualStyleConfig(TextTaskConfig):
     force: bool = _for_one_run(False, "change every line, even one that seems in the style")
     threshold: Optional[float] = _for_one_run(None, "how sure to be that a line is not in that style, to change it")
     stock_search: bool = _for_one_run(False, "fairseq's beam search, in place of the faster one")
-    repetition_penalty: float = _for_one_run(1.0, "taken from the log-probability of a piece that was already written")
+    repetition_penalty: float = _for_one_run(
+        REPETITION_PENALTY, "taken from the log-probability of a piece that was already written"
+    )
 
     start_from: Optional[str] = II("checkpoint.finetune_from_model")
     save_dir: Optional[str] = II("checkpoint.save_dir")

@@ -20,6 +20,8 @@ from fairseq_irony.classifying.verdicts import Verdict, classify_texts
 from fairseq_irony.compat.finetuning import starting_model
 from fairseq_irony.data.datasets import TextDataset
 from fairseq_irony.data.vocabulary import learn_pieces
+from fairseq_irony.engines.classifier import GraphClassifier
+from fairseq_irony.engines.opened import engine_for
 from fairseq_irony.errors import InputError
 from fairseq_irony.io import labelled
 from fairseq_irony.io.source import reading_as
@@ -96,7 +98,7 @@ class TextClassificationTask(TextTask):
             load_embeddings(cfg.embed_path, self.vocabulary.symbols, model.embed)
         if isinstance(model, RcnnRoberta) and not from_checkpoint:
             self.backbone_files = model.backbone_files()
-        self._passages = model.passages
+        self._passages = model.reader.passages
         return model
 
     def _learn_from_table(self, model_cfg: Any, start: dict[str, Any]) -> None:
@@ -188,7 +190,8 @@ class TextClassificationTask(TextTask):
 
     def build_generator(self, models: list[Classifier], args: Any, **_: Any) -> TextGenerator:
         self.check_generation(args, "sampling")
-        classify = partial(classify_texts, models[0], self.labels, threshold=self.threshold)
+        judge = engine_for(self, models[0], GraphClassifier)
+        classify = partial(classify_texts, judge, self.labels, threshold=self.threshold)
         return TextGenerator(self.vocabulary, lambda texts: map(self._ranked, classify(texts), texts))
 
     def _ranked(self, verdict: Verdict, text: str) -> list[tuple[str, float]]:

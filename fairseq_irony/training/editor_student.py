@@ -29,7 +29,7 @@ def distill(teacher_path: Path, teacher_backbone: Path | None, folder: Path, lin
         teacher = Rewriter.load(teacher_path, backbone=teacher_backbone)
         table = taught_table(teacher_path, partial(_answers, teacher), questions, run.path, _BLOCK)
         _write_pairs(table, run.text, plan.styles)
-        settings = teacher.task.settings
+        settings = teacher.settings
         inherited: dict[str, Any] = {
             "directed_pairs": True,
             "max_words": settings.max_words,

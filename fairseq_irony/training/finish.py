@@ -1,6 +1,7 @@
 """The end of a run: its model, with the style classifier inside if that helps, and its report."""
 
 import sys
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -22,24 +23,24 @@ def finish(run: RunFolder, recipe: Recipe, best: Path, classifier: Path | None, 
     rewriter = Rewriter.load(best, backbone=recipe.model.folder)
     corpus = DataFolder(run.data)
     if recipe.plan.start:
-        rewriter.task.settings = with_taste(rewriter.task.settings, corpus.split("train"))
+        rewriter.settings = with_taste(rewriter.settings, corpus.split("train"))
     directed = recipe.plan.task_options.get("directed_pairs", False)
     try_out = partial(Trial.run, rewriter, corpus.split("valid"), LINES, directed)
 
     without = try_out() if classifier and recipe.material.validates_on_pairs else None
-    inherited = rewriter.task.chooser
+    inherited = rewriter.chooser
     if classifier:
         export(classifier, exported := run.classifiers / "chooser.pt", bits=16)
-        rewriter.task.chooser = Chooser(exported.read_bytes())
+        rewriter.chooser = Chooser(exported.read_bytes())
     trial = try_out()
     # Where many lines suit both styles, the classifier asks for changes that people would not make.
     if without and _closeness(without, rewriter) > _closeness(trial, rewriter):
         print(
             "The style classifier takes the rewrites further from the references, so it is left out.", file=sys.stderr
         )
-        trial, rewriter.task.chooser = without, inherited
-    state = rewriter.task.state_dict()
-    export(best, run.model, task_state={name: state[name] for name in ("chooser", "settings")})
+        trial, rewriter.chooser = without, inherited
+    chooser = rewriter.chooser.checkpoint if rewriter.chooser else None
+    export(best, run.model, task_state={"chooser": chooser, "settings": asdict(rewriter.settings)})
 
     closing = report(run, recipe, rewriter, trial, judge)
     run.report.write_text(closing, "utf-8")

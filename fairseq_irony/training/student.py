@@ -38,7 +38,7 @@ class StudentPlan:
 
     def options(self, teacher: Detector, texts: int) -> Options:
         """The student has the teacher's labels, and sees a text as the teacher does."""
-        derived: dict[str, Any] = {"arch": self.arch, "keep_case": teacher.model.cfg.keep_case}
+        derived: dict[str, Any] = {"arch": self.arch, "keep_case": teacher.model.reader.keep_case}
         derived["stop_time_hours"] = f"{self.minutes / 60:.6f}"
         interval = min(500, max(20, texts // 32))  # updates: about a pass over a small corpus
         derived |= {"validate_interval_updates": interval, "save_interval_updates": interval}
@@ -48,8 +48,8 @@ class StudentPlan:
             derived["regression_target"] = True
         if self.arch == "rcnn_roberta":
             derived |= {"backbone": self.backbone or BACKBONE, "no_backbone_dropout": True, "lr": 2e-4}
-            if teacher.model.by_sentence:
-                derived |= {"by_sentence": True, "max_positions": teacher.model.window}
+            if teacher.model.reader.by_sentence:
+                derived |= {"by_sentence": True, "max_positions": teacher.model.reader.window}
         return stage_options("student", as_options(derived), self.user)
 
 
@@ -76,7 +76,7 @@ def distill(teacher_name: str, teacher_backbone: Path | None, texts: list[str], 
 
 
 def _answers(teacher: Detector, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
-    if teacher.model.by_sentence:
+    if teacher.model.reader.by_sentence:
         for text, (verdict, sentences) in zip(texts, teacher.explain(texts), strict=True):
             yield {"text": text, "label": f"{verdict.score:.4f}", "sentences": [s._asdict() for s in sentences]}
     else:

@@ -1,4 +1,4 @@
-"""Opening a checkpoint for `Rewriter` or `Detector`."""
+"""A checkpoint in torch, ready to predict."""
 
 from os import PathLike
 from typing import Any
@@ -11,7 +11,8 @@ from fairseq_irony.errors import InputError
 
 def load(path: str | PathLike[str], task_name: str, device: str | None, **overrides: Any) -> tuple[Any, Any]:
     """The task and its model, ready to predict on `device`: by default a GPU if there is one."""
-    (model,), _, task = load_models([str(path)], overrides, task_name=task_name)
+    with torch.random.fork_rng([]):  # building a model draws numbers, and a resumed run must draw the same
+        (model,), _, task = load_models([str(path)], overrides, task_name=task_name)
     model.to(find_device(device)).make_generation_fast_()
     return task, model
 

@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 Tokens = list[int]
 PADDING, CONTEXT = -2, -1  # in place of a sentence's number: a token that is not read, and one that is not judged
@@ -59,11 +58,20 @@ class Cutter(NamedTuple):
             yield start, len(numbers)
 
 
-def batch_passages(passages: Sequence[Passage], length: int | None = None) -> tuple[Tensor, Tensor]:
+def batch_passages(
+    passages: Sequence[Passage], length: int | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Their tokens and their sentences' numbers, each (B, T). T is `length`, or else that of the longest."""
     lengths = np.array([[len(passage.tokens)] for passage in passages])
     is_token = np.arange(length or lengths.max()) < lengths
-    tokens, sentences = np.zeros(is_token.shape, np.int64), np.full(is_token.shape, PADDING)
+    tokens, sentences = np.zeros(is_token.shape, np.int64), np.full(is_token.shape, PADDING, np.int64)
     tokens[is_token] = list(chain.from_iterable(passage.tokens for passage in passages))
     sentences[is_token] = list(chain.from_iterable(passage.sentences for passage in passages))
-    return torch.from_numpy(tokens), torch.from_numpy(sentences)
+    return tokens, sentences
+
+
+def classifier_input(passages: Sequence[Passage]) -> dict[str, NDArray[np.int64]]:
+    """A classifier goes by the lengths, so the padding symbol does not matter."""
+    tokens, sentences = batch_passages(passages)
+    lengths = (sentences != PADDING).sum(axis=1, dtype=np.int64)
+    return {"src_tokens": tokens, "src_lengths": lengths, "sentences": sentences}

@@ -1,0 +1,1 @@
+"""From torch's modules to ONNX graphs, so that each model is written once."""
