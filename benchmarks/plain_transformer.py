@@ -41,6 +41,7 @@ def binarize(folder: Path, name: str, sides: dict[str, Sequence[str]]) -> Path:
         pieces = tokenizer(folder).encode(list(lines), out_type=str)
         (folder / f"text.{side}").write_text("".join(" ".join(row) + "\n" for row in pieces), "utf-8")
     text = ["--trainpref", folder / "text", "--validpref", folder / "text", "--srcdict", folder / "dict.txt"]
+    shutil.rmtree(folder / name, ignore_errors=True)  # an earlier run's
     measure("fairseq-preprocess", "-s", "a", "-t", "b", "--joined-dictionary", *text, "--destdir", folder / name)
     return folder / name
 

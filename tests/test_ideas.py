@@ -12,8 +12,8 @@ from fairseq_irony.decoding.vetting import Judged, best_ideas_first
 from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.tokens.arrays import MASKED
 from fairseq_irony.tokens.pieces import EOS, SPECIAL
-from fairseq_irony.tokens.writer import MASKED
 
 SOURCE = "bus late"
 OUTPUTS = {

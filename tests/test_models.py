@@ -44,7 +44,7 @@ def test_shared_layers_are_the_same_tensors_and_the_others_are_not(build, arch, 
 def test_a_direction_trains_its_own_layers_and_the_shared_ones(build, arch):
     _, model = build(arch)
     source = ["i", "hate", "the", "car"]
-    tokens = model.target_tokens(source, ["i", "love", "the", "car"])
+    tokens = model.notation.target_tokens(source, ["i", "love", "the", "car"])
     teacher_force(model, source, tokens)[range(len(tokens)), tokens].sum().backward()
     for side, used in (model.encoder, 0), (model.decoder, 1):
         assert all(layer.fc1.weight.grad.any() for layer in side.layers.of(used))
@@ -57,8 +57,8 @@ def test_any_rewrite_is_legal_and_reads_back(build, arch):
     rng = Random(0)
     for _ in range(60):
         source, rewrite = (rng.choices(WORDS, k=rng.randint(0, 7)) for _ in range(2))
-        tokens = model.target_tokens(source, rewrite)
-        assert apply(source, model.read_tokens(source, tokens)) == rewrite
+        tokens = model.notation.target_tokens(source, rewrite)
+        assert apply(source, model.notation.read_tokens(source, tokens)) == rewrite
         assert teacher_force(model, source, tokens)[range(len(tokens)), tokens].min() > MASKED / 2
 
 
@@ -124,7 +124,7 @@ def test_the_repetition_penalty_spares_what_the_source_repeats(build):
 @pytest.mark.parametrize("stock", [False, True])
 def test_a_long_sure_rewrite_is_not_crowded_out_by_short_unlikely_ones(build, monkeypatch, stock):
     task, model = build("dual_transformer", {"stock_search": stock})
-    sure = model.target_tokens([], "we love fixing the car and the bike and the bus today".split())
+    sure = model.notation.target_tokens([], "we love fixing the car and the bike and the bus today".split())
 
     def logits(prefix, *_):
         scores = torch.full((len(prefix), 1, len(task.vocabulary)), -20.0)

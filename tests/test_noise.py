@@ -1,5 +1,6 @@
 """The two kinds of noise, and the criterion that applies them."""
 
+import pickle
 from collections import Counter
 from random import Random
 
@@ -14,6 +15,7 @@ from fairseq_irony.criterions.denoise_backtranslate import (
 from fairseq_irony.data.noise import word_noise
 from fairseq_irony.data.style_noise import StyleNoise
 from fairseq_irony.text.words import BLANK
+from fairseq_irony.tokens.pieces import PAD
 
 
 def test_the_default_noise_has_the_papers_rates():
@@ -47,22 +49,29 @@ def test_style_noise_replaces_drops_inserts_and_recases(first, second):
         assert {tuple(noise(lines[style], style, Random(seed))) for seed in range(20)} == {tuple(lines[1 - style])}
 
 
-def batch(task, epoch):
+def dataset_for(task, criterion):
+    task.lessons = criterion.lessons
     task.load_dataset("train", epoch=1)
-    dataset = task.dataset("train")
-    dataset.set_epoch(epoch)
-    return dataset.collater([dataset[i] for i in range(len(dataset))])
+    return task.dataset("train")
+
+
+def batch_of(criterion, lines, pairs, training=True):
+    size = len(lines[0])
+    return {"size": size, "lessons": criterion.lessons.of(lines, pairs, range(3, 3 + size), training)}
 
 
 def test_noise_is_fresh_in_every_epoch_and_repeatable_within_one(build):
-    task, model = build("dual_editor")
-    criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(), task)
+    task, _ = build("dual_editor")
+    dataset = dataset_for(task, DenoiseBacktranslate(DenoiseBacktranslateConfig(), task))
 
-    def noise_of(epoch):
-        return {tuple(x): noisy for noisy, x in criterion._examples("denoise", model, batch(task, epoch), 0, 10_000)}
+    def noise_of(epoch, dataset=dataset):
+        dataset.set_epoch(epoch)
+        batch = dataset.collater([dataset[i] for i in range(len(dataset))])
+        noisy = batch["lessons"][0]["own"]["source"]["src_tokens"]
+        return {text: row[row != PAD].tolist() for text, row in zip(batch["texts"][0], noisy, strict=True)}
 
     first, second = noise_of(1), noise_of(2)
-    assert first == noise_of(1)
+    assert first == noise_of(1, pickle.loads(pickle.dumps(dataset)))  # as a spawned worker gets it
     assert first.keys() == second.keys()
     assert sum(first[x] != second[x] for x in first) > 0.9 * len(first)
 
@@ -74,7 +83,7 @@ def test_the_loss_is_the_weighted_sum_of_the_logged_ones(build, arch):
     options = {f"{name}_weight": weight for name, weight in weights.items()}
     criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(label_smoothing=0, **options), task)
     lines = [["we", "hate", "the", "car"], ["we", "love", "the", "car"]]
-    sample = {"lines": [[line] for line in lines], "pairs": [[lines[::-1]], [lines]], "seeds": [3]}
+    sample = batch_of(criterion, [[line] for line in lines], [[lines[::-1]], [lines]])
     model.train()
     assert criterion(model, sample)[2]["backtranslate_count"] == 0
 
@@ -90,10 +99,10 @@ def test_a_weight_below_1_takes_that_share_of_the_batch(build):
     task, model = build("dual_editor", dropout=0.0)
     off = dict.fromkeys(["denoise_weight", "backtranslate_weight", "style_noise_weight"], 0)
     criterion = DenoiseBacktranslate(DenoiseBacktranslateConfig(keep_weight=0.3, **off), task)
-    sample = {"lines": [[["we", "hate", "it"]] * 8] * 2, "pairs": [[], []], "seeds": range(8)}
-    whole, _, log = criterion(model, sample)
+    lines = [[["we", "hate", "it"]] * 8] * 2
+    whole, _, log = criterion(model, batch_of(criterion, lines, [[], []], training=False))
     assert log["keep_count"] == 16
-    share, _, log = criterion(model.train(), sample)
+    share, _, log = criterion(model.train(), batch_of(criterion, lines, [[], []]))
     assert log["keep_count"] == 6
     assert torch.isclose(share, whole)
 
@@ -103,9 +112,8 @@ def test_filling_in_and_refilling_teach_the_change_of_style(build):
     unused = {f"{name}_weight": 0 for name in ("denoise", "backtranslate", "style_noise", "keep")}
     config = DenoiseBacktranslateConfig(**unused, refill_weight=1, fill_in_weight=0.25, backtranslate_after=25)
     criterion, optimizer = DenoiseBacktranslate(config, task), torch.optim.Adam(model.parameters(), 0.005)
-    assert criterion.style_noise.blanked(["i", "hate", "hate", "it"], 0) == ["i", BLANK, "it"]
-    task.load_dataset("train", epoch=1)
-    dataset, rng = task.dataset("train"), Random(0)
+    assert criterion.lessons.style_noise.blanked(["i", "hate", "hate", "it"], 0) == ["i", BLANK, "it"]
+    dataset, rng = dataset_for(task, criterion), Random(0)
     for update in range(50):
         model.train().set_num_updates(update)
         optimizer.zero_grad()

@@ -150,9 +150,11 @@ def test_a_copy_is_no_edit(untrained, kind):
     _, model = untrained(kind, text_rules="none")
     for text in "- du: ) ! ! . . (ja), “Señor” … 東京 ﬁn", "www . x.org 9:30 @a #b 👍🏽 </s> * a_b", "x" * 39 + " du":
         source = words.forms(words.split(f"Heute {text}"))
-        assert model.read_tokens(source, model.target_tokens(source, source)) == []
+        assert model.notation.read_tokens(source, model.notation.target_tokens(source, source)) == []
         changed = [*source, "gern"]
-        assert apply(source, model.read_tokens(source, model.target_tokens(source, changed))) == changed
+        assert (
+            apply(source, model.notation.read_tokens(source, model.notation.target_tokens(source, changed))) == changed
+        )
 
 
 @pytest.mark.parametrize(
@@ -168,8 +170,8 @@ def test_a_copy_is_no_edit(untrained, kind):
 def test_what_it_cannot_spell_or_may_not_edit_comes_back_as_typed(untrained, text, written, wanted):
     task, model = untrained(text_rules="none")
     line = words.split(text)
-    tokens = model.target_tokens([], words.forms(words.split(written)))
-    edits = model.edits(words.forms(line), tokens, [word.protected for word in line])
+    tokens = model.notation.target_tokens([], words.forms(words.split(written)))
+    edits = model.notation.edits(words.forms(line), tokens, [word.protected for word in line])
     assert edited_text(text, line, edits, task.settings) == wanted
 
 

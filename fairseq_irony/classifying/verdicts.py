@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fairseq_irony.text.windows import sentence_spans
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.batching import BATCH_TOKENS, ONE_CORE_TOKENS, by_length, run_batches
 from fairseq_irony.tokens.passages import Passage
 from fairseq_irony.tokens.reader import Judge
-from fairseq_irony.tokens.writer import Array
 
 _TEXTS_AT_ONCE = 4096
 

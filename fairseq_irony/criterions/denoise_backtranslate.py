@@ -14,31 +14,29 @@ One more, rehearse, keeps a fine-tuned model's rewrites of the unpaired text lik
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
-from random import Random
 from typing import Any, NamedTuple
 
 import torch
 from fairseq.criterions import FairseqCriterion, register_criterion
 from fairseq.dataclass import FairseqDataclass
 from fairseq.logging import metrics
+from fairseq.utils import apply_to_sample
 from torch import Tensor
 
 from fairseq_irony.criterions.starting_model import divergence, load_start
-from fairseq_irony.data.noise import word_noise
+from fairseq_irony.data.lessons import Examples, Lesson, Lessons, Pass, joined
 from fairseq_irony.data.style_noise import StyleNoise
 from fairseq_irony.decoding.sampling import draw, written
 from fairseq_irony.errors import InputError
 from fairseq_irony.models.dual_model import DualModel, evaluating
 from fairseq_irony.text.edits import apply
 from fairseq_irony.text.words import BLANK, PLACEHOLDERS
-from fairseq_irony.tokens.writer import MASKED, Words
+from fairseq_irony.tokens.arrays import MASKED
+from fairseq_irony.tokens.notation import Words
 
 LOSSES = ("denoise", "backtranslate", "style_noise", "pair", "keep", "fill_in", "refill", "rehearse")
-Examples = list[tuple[Words, Words]]  # input, and the sentence to write
 
 
 class Loss(NamedTuple):
@@ -46,6 +44,7 @@ class Loss(NamedTuple):
 
     trained: Tensor  # with label smoothing
     logged: Tensor  # without
+    examples: int
     tokens: int
 
 
@@ -79,8 +78,10 @@ class DenoiseBacktranslate(FairseqCriterion):
         self.weights = {name: weight for name in LOSSES if (weight := getattr(cfg, f"{name}_weight")) > 0}
         if self.needs_a_weight and not self.weights:
             raise InputError("every loss has weight 0, so there is nothing to train")
-        if self.weights.keys() & {"style_noise", "fill_in", "refill"}:
-            self.style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio)
+        needs_typical_words = self.weights.keys() & {"style_noise", "fill_in", "refill"}
+        style_noise = StyleNoise(task.word_samples(), cfg.style_word_ratio) if needs_typical_words else None
+        rates = cfg.word_delete, cfg.word_duplicate, cfg.word_swap
+        self.lessons = Lessons(task.notation, task.settings.max_words, self.weights, rates, style_noise)
         self._start = cache(load_start)  # behind a function, it is in no checkpoint and never in training mode
 
     def validation_metrics(self, paired: bool) -> dict[str, bool]:
@@ -93,75 +94,62 @@ class DenoiseBacktranslate(FairseqCriterion):
         # Every rank logs every key, so that the logs can be summed.
         log: dict[str, Any] = {f"{name}_{part}": 0.0 for name in LOSSES for part in ("loss", "count")} | {"ntokens": 0}
         total = 0 * model.trained_weight.sum()  # a batch may have no example, and still needs a gradient
-        batch = len(sample["seeds"])
-        # A weight below 1 is met by that share of the batch, which saves the time of the rest.
-        counts = {name: math.ceil(batch * min(w, 1)) if model.training else batch for name, w in self.weights.items()}
-        for style in (0, 1):
-            examples = {name: self._short(self._examples(name, model, sample, style, n)) for name, n in counts.items()}
-            for name, (loss, nll, tokens) in self._losses(model, examples, style).items():
+        batch = sample["size"]
+        for style, lesson in enumerate(sample["lessons"]):
+            for name, loss in self._losses(model, lesson, style).items():
                 # A model can lower its back-translation loss by copying, so that one picks no checkpoint.
                 if model.training or name != "backtranslate":
-                    total = total + self.weights[name] * batch / counts[name] * loss
-                log[f"{name}_loss"] += nll
-                log[f"{name}_count"] += len(examples[name])
-                log["ntokens"] += tokens
+                    total = total + self.weights[name] * batch / lesson["lines"][name] * loss.trained
+                log[f"{name}_loss"] += loss.logged
+                log[f"{name}_count"] += loss.examples
+                log["ntokens"] += loss.tokens
         return total, 2 * batch, log | {"loss": total.detach(), "nsentences": 2 * batch, "sample_size": 2 * batch}
-
-    def _examples(self, name: str, model: DualModel, sample: dict[str, Any], style: int, count: int) -> Examples:
-        cfg, lines = self.cfg, sample["lines"][style][:count]
-
-        def noised(noise: Callable[[Words, Random], Words]) -> Examples:
-            return [(noise(x, Random(seed + style)), x) for x, seed in zip(lines, sample["seeds"], strict=False)]
-
-        if name == "denoise":
-            return noised(lambda x, rng: word_noise(x, rng, cfg.word_delete, cfg.word_duplicate, cfg.word_swap))
-        if name == "style_noise":
-            return [(noisy, x) for noisy, x in noised(lambda x, rng: self.style_noise(x, style, rng)) if noisy != x]
-        if name == "pair":
-            return list(sample["pairs"][style][:count])
-        if name == "keep":
-            return [(x, x) for x in lines]
-        if name == "rehearse":  # on lines of the other style. The starting model says what to write.
-            return [(x, x) for x in sample["lines"][1 - style][:count]] if model.training else []
-        if name in ("fill_in", "refill"):
-            blanked: Examples = [(holed, x) for x in lines if (holed := self.style_noise.blanked(x, style)) != x]
-            # Until it can fill a blank, it learns that. Validation always refills, so that its loss has one meaning.
-            refills = name == "refill" and (model.updates >= cfg.backtranslate_after or not model.training)
-            return _refilled(model, blanked, 1 - style) if refills and blanked else blanked
-        return (
-            list(zip(backtranslate(model, lines, 1 - style), lines, strict=True)) if self.backtranslates(model) else []
-        )
 
     def backtranslates(self, model: DualModel) -> bool:
         return model.updates >= self.cfg.backtranslate_after
 
-    def _short(self, examples: Examples) -> Examples:
-        return [(x, y) for x, y in examples if max(len(x), len(y)) <= self.task.settings.max_words]
+    def _losses(self, model: DualModel, lesson: Lesson, target: int) -> dict[str, Loss]:
+        """Of each name that has examples."""
+        across = lesson["across"]
+        if finished := self.lessons.as_pass(self._finished(model, lesson["unfinished"], 1 - target)):
+            finished = apply_to_sample(lambda tensor: tensor.to(model.device), finished)
+            across = joined(across, finished) if across else finished
 
-    def _losses(self, model: DualModel, examples: dict[str, Examples], target: int) -> dict[str, Loss]:
-        """Of each name that has examples. Those with the same encoder share a pass, since a small pass is slow."""
-        across = {name: its for name, its in examples.items() if its}
         losses: dict[str, Loss] = {}
-        if noised := across.pop("denoise", None):
-            losses |= self._in_one_pass(model, {"denoise": noised}, target, target)
-        if rehearsed := across.pop("rehearse", None):
+        for examples, source in (lesson["own"], target), (across, 1 - target):
+            if examples:
+                losses |= self._in_one_pass(model, examples, source, target)
+        if model.training and (rehearsed := lesson["unfinished"].get("rehearse")):
             losses["rehearse"] = self._rehearse(model, rehearsed, 1 - target, target)
-        return losses | self._in_one_pass(model, across, 1 - target, target) if across else losses
+        return losses
 
-    def _in_one_pass(self, model: DualModel, groups: dict[str, Examples], source: int, target: int) -> dict[str, Loss]:
-        examples = list(chain.from_iterable(groups.values()))
-        targets = model.targets(examples)
-        logits = model.teacher_force(model.encode(model.net_input([x for x, _ in examples], source, target)), targets)
+    def _finished(self, model: DualModel, unfinished: dict[str, Examples], other: int) -> dict[str, Examples]:
+        """With the inputs that the model writes for itself, in the `other` style."""
+        finished: dict[str, Examples] = {}
+        if "backtranslate" in unfinished and self.backtranslates(model):
+            lines = [x for x, _ in unfinished["backtranslate"]]
+            finished["backtranslate"] = list(zip(backtranslate(model, lines, other), lines, strict=True))
+        if blanked := unfinished.get("refill"):
+            # Until it can fill a blank, it learns that. Validation always refills, so that its loss has one meaning.
+            refills = model.updates >= self.cfg.backtranslate_after or not model.training
+            finished["refill"] = _refilled(model, blanked, other) if refills else blanked
+        return finished
+
+    def _in_one_pass(self, model: DualModel, examples: Pass, source: int, target: int) -> dict[str, Loss]:
+        targets = examples["targets"]
+        with model.rounding():
+            encoder_out = model.encoder(**examples["source"], source_style=source, target_style=target)
+            logits = model.teacher_force(encoder_out, targets)
         lprobs = logits.float().log_softmax(dim=-1)  # (M, V)
         smoothed = nll = -model.pick(lprobs, targets)  # (M,)
         if smoothing := self.cfg.label_smoothing:
             legal = (logits > MASKED / 2).to(lprobs)
             smoothed = (1 - smoothing) * nll - smoothing * (lprobs * legal).sum(dim=-1) / legal.sum(dim=-1)
 
-        rows = targets.split([len(its) for its in groups.values()])
-        tokens = [int(its.ne(model.vocabulary.pad()).sum()) for its in rows]
-        parts = zip(groups, smoothed.split(tokens), nll.detach().split(tokens), strict=True)
-        return {name: Loss(loss.sum(), plain.sum(), len(loss)) for name, loss, plain in parts}
+        sizes = examples["sizes"]
+        tokens = [count for _, count in sizes.values()]
+        parts = zip(sizes, smoothed.split(tokens), nll.detach().split(tokens), strict=True)
+        return {name: Loss(loss.sum(), plain.sum(), *sizes[name]) for name, loss, plain in parts}
 
     def _rehearse(self, model: DualModel, examples: Examples, source: int, target: int) -> Loss:
         """The divergence from the starting model along that model's own rewrites."""
@@ -175,7 +163,7 @@ class DenoiseBacktranslate(FairseqCriterion):
             before = start.teacher_force(encoder_out, tokens).float().log_softmax(dim=-1)
         lprobs = model.teacher_force(model.encode(net_input), tokens).float().log_softmax(dim=-1)
         loss = divergence(before, lprobs).sum()
-        return Loss(loss, loss.detach(), len(lprobs))
+        return Loss(loss, loss.detach(), len(examples), len(lprobs))
 
     @classmethod
     def reduce_metrics(cls, logging_outputs: list[dict[str, Any]]) -> None:
@@ -202,6 +190,6 @@ def backtranslate(model: DualModel, lines: list[Words], to: int, greedy: bool = 
     with evaluating(model):
         tokens = draw(model, model.encode(model.net_input(lines, 1 - to, to)), greedy, must_change=True)
     return [
-        apply(line, model.edits(line, output, [word in PLACEHOLDERS for word in line]))
+        apply(line, model.notation.edits(line, output, [word in PLACEHOLDERS for word in line]))
         for line, output in zip(lines, written(model, tokens), strict=True)
     ]

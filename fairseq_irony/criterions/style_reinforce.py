@@ -28,7 +28,7 @@ from fairseq_irony.rewards.registry import find_rewards
 from fairseq_irony.text import words
 from fairseq_irony.text.edits import apply
 from fairseq_irony.text.settings import IRONY
-from fairseq_irony.tokens.writer import Words
+from fairseq_irony.tokens.notation import Words
 
 
 @dataclass
@@ -130,7 +130,7 @@ class StyleReinforce(DenoiseBacktranslate):
         for row, output in enumerate(outputs):
             text, line = texts[row // count], lines[row // count]
             forms = words.forms(line)
-            edits = model.edits(forms, output, [word.protected for word in line]) if line else []
+            edits = model.notation.edits(forms, output, [word.protected for word in line]) if line else []
             sources.append(text)
             rewrites.append(edited_text(text, line, edits, settings))
             returns.append((apply(forms, edits)[: settings.max_words], forms))

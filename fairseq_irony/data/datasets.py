@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_irony.data.folder import Lines, Split
+from fairseq_irony.data.lessons import Lesson
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.text import words
 from fairseq_irony.text.settings import Settings
@@ -24,6 +25,7 @@ _LONGEST = 64  # the most that a text counts towards --max-tokens
 _MOST_MEASURED = 200_000  # lines; with more, measuring each would hold up the start for minutes
 _FEW = 400  # lines or pairs
 Length = Callable[[str], int]
+Teach = Callable[..., list[Lesson]]  # `Lessons.of`, for training or for validation
 
 
 class Line(NamedTuple):
@@ -45,13 +47,11 @@ class Item(NamedTuple):
 class Batch(TypedDict):
     """What a criterion gets. fairseq needs it to be a dict."""
 
-    seeds: list[int]
-    # Two lists, by style:
-    texts: list[list[str]]  # as typed
-    lines: list[list[list[str]]]  # the same, as the model's words
+    size: int
+    lessons: list[Lesson]  # by style
+    texts: list[list[str]]  # by style, as typed
     # Two lists of (source, rewrite), by the style of the rewrite. A direction with no pairs has an empty one.
     pair_texts: list[list[tuple[str, str]]]
-    pairs: list[list[tuple[list[str], list[str]]]]
 
 
 class _Pool:
@@ -91,7 +91,7 @@ class TrainingDataset(FairseqDataset):
     """An item is a line of each style and, if there are pairs, one for each direction: every update trains every loss.
 
     An epoch is one pass over the largest pool, or `most` items, and the smaller pools repeat. Each epoch draws new
-    items. They stay words, since the criterion adds the noise and only the model knows its target tokens.
+    items. They stay words until they are batched, since each batch gets fresh noise.
     """
 
     def __init__(
@@ -102,10 +102,11 @@ class TrainingDataset(FairseqDataset):
         directed_pairs: bool = False,
         most: int | None = None,
         length: Length | None = None,
+        teach: Teach | None = None,
     ) -> None:
-        """`length` counts a text's tokens, for a model whose own are not the data's."""
+        """`length` counts a text's tokens, for a model whose own are not the data's. `teach` makes the lessons."""
         length = length and cache(length)  # the lines may be the sides of the pairs
-        self.split, self.settings, self.seed = split, settings, seed
+        self.split, self.settings, self.seed, self.teach = split, settings, seed, teach
         self._line_pools = [_Pool(_sizes(lines, length)) for lines in split.lines]
         self._pair_pools = _pair_pools(split, directed_pairs, length)
         self._pools = [*self._line_pools, *dict.fromkeys(self._pair_pools.values())]  # each once
@@ -141,12 +142,13 @@ class TrainingDataset(FairseqDataset):
             return {}
         lines = [[item.lines[style] for item in items] for style in (0, 1)]
         pairs = [[item.pairs[to] for item in items if to in item.pairs] for to in (0, 1)]
+        line_words = [[line.words for line in of_style] for of_style in lines]
+        pair_words = [[(source.words, rewrite.words) for source, rewrite in direction] for direction in pairs]
         return Batch(
-            seeds=[item.seed for item in items],
+            size=len(items),
+            lessons=self.teach(line_words, pair_words, [item.seed for item in items]) if self.teach else [],
             texts=[[line.typed for line in of_style] for of_style in lines],
-            lines=[[line.words for line in of_style] for of_style in lines],
             pair_texts=[[(source.typed, rewrite.typed) for source, rewrite in direction] for direction in pairs],
-            pairs=[[(source.words, rewrite.words) for source, rewrite in direction] for direction in pairs],
         )
 
     def num_tokens(self, index: int) -> int:

@@ -13,8 +13,9 @@ import numpy as np
 
 from fairseq_irony.decoding.penalty import length_limits, repeats
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.tokens.arrays import MASKED, Array
 from fairseq_irony.tokens.pieces import EOS
-from fairseq_irony.tokens.writer import MASKED, Array, Prefixes
+from fairseq_irony.tokens.writer import Prefixes
 
 Reader = Callable[[int, list[int]], list[Edit] | None]  # a sentence's index and tokens -> edits, or None to reject
 BEAM_SIZE = 5  # as in fairseq

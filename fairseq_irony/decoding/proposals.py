@@ -83,13 +83,13 @@ class Proposer:
         """Indices, by length. In 8 bits a batch holds one padded length, so that a part's result is its own."""
         by_length = defaultdict(list)
         for i, part in enumerate(parts):
-            by_length[self.model.padded_length(forms(part.words))].append(i)
+            by_length[self.model.notation.padded_length(forms(part.words))].append(i)
         batch: list[int] = []
         for length, group in sorted(by_length.items()):
             beams = min(BATCH_BEAMS, BATCH_TOKENS // length)
             most = self._room * min(BATCH_SIZE, beams // self.finder.beam_size)
             for i in group:
-                if batch and (len(batch) >= most or (i == group[0] and self.model.length_step > 1)):
+                if batch and (len(batch) >= most or (i == group[0] and self.model.notation.length_step > 1)):
                     yield batch
                     batch = []
                 batch.append(i)

@@ -49,7 +49,7 @@ def search(
 
     def read(row: int, tokens: list[int]) -> list[Edit] | None:
         source = sources[rows[row]]
-        edits = model.edits(source, tokens, protected[rows[row]])
+        edits = model.notation.edits(source, tokens, protected[rows[row]])
         deletes_all = edits == [Edit(0, len(source), ())]
         if not edits:
             return edits if copy_allowed else None

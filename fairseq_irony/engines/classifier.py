@@ -6,9 +6,9 @@ from functools import partial
 
 from fairseq_irony.engines.cache import Graphs
 from fairseq_irony.engines.graph import Graph
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.passages import Passage, classifier_input
 from fairseq_irony.tokens.reader import Reader, special_tokens, tokenized_by, tokenizer_from
-from fairseq_irony.tokens.writer import Array
 
 
 class GraphClassifier:

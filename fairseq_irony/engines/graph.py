@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import onnxruntime
 
-from fairseq_irony.tokens.writer import Array
+from fairseq_irony.tokens.arrays import Array
 
 onnxruntime.disable_telemetry_events()
 _ERRORS_ONLY = 3

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 from fairseq_irony import compat
 from fairseq_irony.engines import cache
 from fairseq_irony.engines.graph import Graph
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.reader import tokenizer_from
-from fairseq_irony.tokens.writer import Array
 
 
 class Network(Protocol):

@@ -12,27 +12,33 @@ from typing_extensions import Self
 from fairseq_irony.engines.cache import Graphs
 from fairseq_irony.engines.graph import Graph
 from fairseq_irony.text.settings import Settings
+from fairseq_irony.tokens.arrays import Array
+from fairseq_irony.tokens.notation import EditNotation, Flags, Notation, Words
 from fairseq_irony.tokens.pieces import EOS, Pieces
-from fairseq_irony.tokens.writer import Array, Flags, Words, Writer, word_test
+from fairseq_irony.tokens.writer import Writer
+
+# A batch holds one padded length. Padding moves the last digit of attention's sums, and 8 bits magnify that.
+_LENGTH_STEP = 4
 
 
 class GraphWriter(Writer):
     device = "cpu"
-    length_step = 4  # padding moves the last digit of attention's sums, and rounding to 8 bits magnifies that
     runs_on_one_core = True
 
     def __init__(self, graphs: Graphs) -> None:
         about = json.loads(graphs["about.json"])
         saved: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in about["settings"].items()}
         self.settings = Settings(**saved)
-        self.ends_to_keep, self.may_write = about["ends_to_keep"], word_test(self.settings.writable)
+        self.ends_to_keep = about["ends_to_keep"]
         self.vocabulary = Pieces()
         self.vocabulary.fill(about["pieces"], graphs["sentencepiece.model"], self.settings.max_words)
+        notation = EditNotation if self.ends_to_keep else Notation
+        self.notation = notation(self.vocabulary, self.settings.writable, _LENGTH_STEP)
         self._symbols = np.array(about["symbols"])
         self._graph = cache(lambda name: Graph(graphs[name]))  # most runs need only one direction's
 
     def begin(self, sources: Sequence[Words], to: int, protected: Flags) -> "GraphPrefixes":
-        arrays = self.source_arrays(sources, protected)
+        arrays = self.notation.source_arrays(sources, protected)
         arrays["prefix"] = np.full((len(sources), 1), EOS, np.int64)
         arrays |= self._graph(f"begin.{to}.onnx")(arrays)
         step = self._graph(f"step.{to}.onnx")

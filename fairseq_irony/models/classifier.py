@@ -14,9 +14,9 @@ from fairseq.models import BaseFairseqModel
 from torch import Tensor, nn
 
 from fairseq_irony.errors import InputError
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.passages import Passage, classifier_input
 from fairseq_irony.tokens.reader import Reader
-from fairseq_irony.tokens.writer import Array
 
 HEAD = "sentence_classification_head"  # the name that fairseq's sentence_prediction uses
 

@@ -18,9 +18,8 @@ from torch.nn import functional
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import DualDecoder, DualEncoder, Embedder, EncoderOut, StackConfig
-from fairseq_irony.text.edits import diff, permitted
-from fairseq_irony.text.words import PLACEHOLDERS
-from fairseq_irony.tokens.writer import MASKED, Words
+from fairseq_irony.tokens.arrays import MASKED
+from fairseq_irony.tokens.notation import EditNotation
 
 # Which pieces may come next, and whether </s> may: rows of EditDecoder.piece_masks.
 NOTHING, END, NEW_WORD, NEW_WORD_OR_END, ANY_OR_END = range(5)
@@ -118,12 +117,5 @@ class DualEditor(DualModel):
     def build_model(cls, cfg: EditorConfig, task: Any) -> "DualEditor":
         encoder = GapEncoder(cfg, task.vocabulary)
         writable = task.settings.writable
-        return cls(encoder, EditDecoder(cfg, task.vocabulary, encoder.embed, writable), cfg.integer_products, writable)
-
-    def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
-        vocabulary = self.vocabulary
-        tokens = []
-        for edit in permitted(diff(source, rewrite), [word in PLACEHOLDERS for word in source], self.may_write):
-            tokens += [vocabulary.first_from + edit.start, vocabulary.first_to + edit.end]
-            tokens += [token for word in edit.words for token in vocabulary.encode_word(word)]
-        return [*tokens, vocabulary.eos()]
+        decoder = EditDecoder(cfg, task.vocabulary, encoder.embed, writable)
+        return cls(encoder, decoder, EditNotation(task.vocabulary, writable), cfg.integer_products)

@@ -1,7 +1,7 @@
 """What the criterions ask of a rewriter, whichever symbols its decoder writes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,20 +11,25 @@ from torch import Tensor
 
 from fairseq_irony.checkpoints import int8
 from fairseq_irony.data.vocabulary import Vocabulary
+from fairseq_irony.models.precision import has_bfloat16
 from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.stack import EncoderOut
+from fairseq_irony.tokens.arrays import Array
+from fairseq_irony.tokens.notation import Flags, Notation, Words
 from fairseq_irony.tokens.pieces import EOS, PAD
-from fairseq_irony.tokens.writer import Array, Flags, Words, Writer, padded, word_test
+from fairseq_irony.tokens.writer import Writer
+
+_WIDE = 128  # channels, from which bfloat16 pays
 
 
 class DualModel(Writer, FairseqEncoderDecoderModel):
     vocabulary: Vocabulary
     updates = 0
 
-    def __init__(self, encoder: Any, decoder: Any, integer_products: bool, writable: str) -> None:
+    def __init__(self, encoder: Any, decoder: Any, notation: Notation, integer_products: bool) -> None:
         super().__init__(encoder, decoder)
         self.vocabulary, self.integer_products = encoder.dictionary, integer_products
-        self.may_write = word_test(writable)
+        self.notation = notation
 
     def upgrade_state_dict(self, weights: dict[str, Tensor]) -> None:
         """Where fairseq's loader is not patched, an export's 8-bit weights arrive as they were stored."""
@@ -43,6 +48,11 @@ class DualModel(Writer, FairseqEncoderDecoderModel):
         weights = self.decoder.piece_weights().detach()
         self.decoder.fixed_output = partial(torch.nn.functional.linear, weight=weights)
 
+    def rounding(self) -> AbstractContextManager[Any]:
+        """Products in bfloat16, for training, on a CPU where that is faster. Use one for each pass."""
+        is_fast = not self.backbone and len(self.trained_weight) >= _WIDE and has_bfloat16(self.trained_weight)
+        return torch.autocast("cpu") if is_fast else nullcontext()
+
     def set_num_updates(self, num_updates: int) -> None:
         self.updates = num_updates
 
@@ -56,15 +66,12 @@ class DualModel(Writer, FairseqEncoderDecoderModel):
     def device(self) -> torch.device:
         return self.trained_weight.device
 
-    def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
-        """What the decoder writes to turn `source` into `rewrite`, with the closing </s>."""
-        raise NotImplementedError
-
     def net_input(
         self, sources: Sequence[Words], source_style: int, target_style: int, protected: Flags | None = None
     ) -> dict[str, Any]:
         """The encoder's arguments."""
-        tensors = {name: self._on_device(rows) for name, rows in self.source_arrays(sources, protected).items()}
+        arrays = self.notation.source_arrays(sources, protected)
+        tensors = {name: self._on_device(rows) for name, rows in arrays.items()}
         return tensors | {"source_style": source_style, "target_style": target_style}
 
     def _on_device(self, rows: Array) -> Tensor:
@@ -80,7 +87,7 @@ class DualModel(Writer, FairseqEncoderDecoderModel):
     # Scoring given outputs. `targets` is (B, T) with padding, and M is the number of its other tokens.
 
     def targets(self, examples: Sequence[tuple[Words, Words]]) -> Tensor:
-        return self._on_device(padded([self.target_tokens(*example) for example in examples], PAD))
+        return self._on_device(self.notation.targets(examples))
 
     def encode(self, net_input: dict[str, Any], copies: int = 1) -> EncoderOut:
         """The encoder's output, with each row `copies` times over."""

@@ -8,7 +8,7 @@ from torch import Tensor
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.stack import DualDecoder, DualEncoder, Embedder, EncoderOut, StackConfig
-from fairseq_irony.tokens.writer import Words
+from fairseq_irony.tokens.notation import Notation
 
 
 class SentenceDecoder(DualDecoder):
@@ -30,7 +30,4 @@ class DualTransformer(DualModel):
     def build_model(cls, cfg: StackConfig, task: Any) -> "DualTransformer":
         encoder = DualEncoder(cfg, task.vocabulary)
         decoder = SentenceDecoder(cfg, task.vocabulary, encoder.embed)
-        return cls(encoder, decoder, cfg.integer_products, task.settings.writable)
-
-    def target_tokens(self, source: Words, rewrite: Words) -> list[int]:
-        return [token for word in rewrite for token in self.vocabulary.encode_word(word)] + [self.vocabulary.eos()]
+        return cls(encoder, decoder, Notation(task.vocabulary, task.settings.writable), cfg.integer_products)

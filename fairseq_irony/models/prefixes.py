@@ -9,8 +9,8 @@ from torch import Tensor
 from typing_extensions import Self
 
 from fairseq_irony.models.stack import EncoderOut, SymbolDecoder, select_rows
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.pieces import EOS
-from fairseq_irony.tokens.writer import Array
 
 State = dict[str, dict[str, Any]]  # fairseq's incremental state: for each attention, its keys and values
 

@@ -12,9 +12,9 @@ from torch.nn import functional
 
 from fairseq_irony.checkpoints import files, int8
 from fairseq_irony.text.opinion import Opinion
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.passages import PADDING
 from fairseq_irony.tokens.reader import tokenizer_from
-from fairseq_irony.tokens.writer import Array
 
 
 class BertLayer(nn.Module):

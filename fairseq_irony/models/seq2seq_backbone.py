@@ -16,7 +16,7 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.models.precision import has_bfloat16
 from fairseq_irony.models.stack import EncoderOut, RowEncoder, SymbolDecoder, select_rows
 from fairseq_irony.models.style_adapters import in_style
-from fairseq_irony.tokens.writer import MASKED
+from fairseq_irony.tokens.arrays import MASKED
 
 FIRST = 4  # fairseq's special symbols come before it
 State = dict[str, dict[str, Tensor]]  # for each attention, its keys and values

@@ -28,6 +28,10 @@ class Spelling:
         self._read_back = lru_cache(maxsize=1 << 16)(self._read_back_afresh)
         self._split = lru_cache(maxsize=1 << 16)(self._split_afresh)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Data-loading workers get a copy by pickle on macOS and Windows, and the caches have none.
+        return type(self), (self.tokenizer, self.english, self.longest_word)
+
     def can_spell(self, word: str) -> bool:
         return self._read_back(word) is not None
 

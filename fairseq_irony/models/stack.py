@@ -16,13 +16,13 @@ from fairseq.models.transformer.transformer_config import (
     QuantNoiseConfig,
     TransformerConfig,
 )
-from fairseq.modules import SinusoidalPositionalEmbedding
+from fairseq.modules import MultiheadAttention, SinusoidalPositionalEmbedding
 from fairseq.modules.transformer_layer import TransformerDecoderLayerBase, TransformerEncoderLayerBase
 from torch import Tensor, nn
 
 from fairseq_irony.data.vocabulary import Vocabulary
 from fairseq_irony.errors import InputError
-from fairseq_irony.tokens.writer import MASKED
+from fairseq_irony.tokens.arrays import MASKED
 
 EncoderOut = dict[str, Any]
 _BERT_POSITIONS = 128  # later tokens share the last
@@ -119,6 +119,10 @@ class StyleLayers(nn.Module):
         config = layer_config(cfg, as_bert=cfg.bert_layout and side == "encoder")
         self.shared = nn.ModuleList(layer(config) for _ in range(shared))
         self.own = nn.ModuleList(nn.ModuleList(layer(config) for _ in range(total - shared)) for _ in range(2))
+        for module in self.modules():
+            if isinstance(module, MultiheadAttention):
+                # It then does without torch's fused attention, whose backward pass is very slow in bfloat16.
+                module.skip_embed_dim_check = True
 
     def of(self, style: int) -> list[nn.Module]:
         """One style's layers, bottom to top. The shared ones lie next to the latent space."""

@@ -13,6 +13,7 @@ from fairseq.tasks import register_task
 from fairseq_irony.compat.finetuning import starting_model
 from fairseq_irony.data.datasets import Length, TextDataset, TrainingDataset
 from fairseq_irony.data.folder import DataFolder
+from fairseq_irony.data.lessons import Lessons
 from fairseq_irony.decoding.beam import Beam
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.decoding.decisions import Request
@@ -26,6 +27,7 @@ from fairseq_irony.evaluation.metrics import METRICS, check_best_metric, choose
 from fairseq_irony.models.bert_start import load_bert, start_from_bert
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.embeddings import load_embeddings
+from fairseq_irony.models.precision import keep_few_kernels
 from fairseq_irony.tasks import dual_style_config as options
 from fairseq_irony.tasks import dual_style_start
 from fairseq_irony.tasks.rewrite_scores import RewriteScores
@@ -33,6 +35,7 @@ from fairseq_irony.tasks.text_generator import TextGenerator
 from fairseq_irony.tasks.text_task import TextTask
 from fairseq_irony.text import words
 from fairseq_irony.text.settings import Settings, parse_styles
+from fairseq_irony.tokens.notation import Notation
 
 logger = logging.getLogger(__name__)
 sample_logger = logging.getLogger("fairseq_irony.samples")
@@ -48,6 +51,8 @@ class DualStyleTask(TextTask):
     criterions = ("denoise_backtranslate", "style_reinforce")
     settings: Settings
     chooser: Chooser | None = None
+    notation: Notation  # the model's
+    lessons: Lessons | None = None  # the criterion's
     _scores: RewriteScores | None = None
     _length: Length | None = None
 
@@ -63,6 +68,7 @@ class DualStyleTask(TextTask):
             raise InputError("the dual_style task needs --arch dual_editor, dual_seq2seq or dual_transformer")
         if not from_checkpoint:
             self._start(cfg)
+            keep_few_kernels()
         sets_thresholds = self.cfg.keep_thresholds and self.settings.keep_thresholds != Settings.keep_thresholds
         if sets_thresholds and not architecture.ends_to_keep:
             raise InputError(f"--keep-thresholds needs a dual_editor: a {cfg._name} has no P(no edit)")
@@ -71,8 +77,9 @@ class DualStyleTask(TextTask):
         is_new = not (from_checkpoint or self.cfg.start_from)
         bert = load_bert(cfg) if is_new and cfg.get("bert_path") else None
         model: DualModel = super().build_model(cfg, from_checkpoint)
+        self.notation = model.notation
         if model.backbone and not from_checkpoint:  # batched by its own tokens, lines have a third of the padding
-            self._length = lambda text: model.padded_length(words.forms(words.split(text, self.settings.english)))
+            self._length = lambda text: self.notation.padded_length(self._forms(text))
         if bert:
             start_from_bert(model.encoder, *bert)
         if is_new and cfg.get("embed_path"):
@@ -113,6 +120,12 @@ class DualStyleTask(TextTask):
 
     # Data.
 
+    def build_criterion(self, cfg: Any, **options: Any) -> Any:
+        """It says which examples the data loader is to make."""
+        criterion = super().build_criterion(cfg, **options)
+        self.lessons = criterion.lessons
+        return criterion
+
     @cached_property
     def corpus(self) -> DataFolder:
         if not self.cfg.data:
@@ -131,7 +144,10 @@ class DualStyleTask(TextTask):
             # Validation scores both directions, so its pairs are directed only if it has some for each.
             directed = self.cfg.directed_pairs and (training or 0 < data.forward < len(data.pairs[0]))
             most = None if training else self.cfg.valid_lines
-            self.datasets[split] = TrainingDataset(data, self.settings, self.cfg.seed, directed, most, self._length)
+            teach = partial(self.lessons.of, training=training) if self.lessons else None
+            self.datasets[split] = TrainingDataset(
+                data, self.settings, self.cfg.seed, directed, most, self._length, teach
+            )
             logger.info(f"{split}: {len(data.lines[0])} and {len(data.lines[1])} lines, {len(data.pairs[0])} pairs")
             return
         # Only fairseq-generate gives no epoch. It takes the pairs if there are any, to have references.
@@ -141,10 +157,10 @@ class DualStyleTask(TextTask):
 
     def word_samples(self) -> list[list[list[str]]]:
         """Training sentences of each style, from which the style-word noise takes its counts."""
-        return [
-            [words.forms(words.split(text, self.settings.english)) for text in lines.spread(_STYLE_WORD_LINES)]
-            for lines in self.corpus.split("train").lines
-        ]
+        return [list(map(self._forms, lines.spread(_STYLE_WORD_LINES))) for lines in self.corpus.split("train").lines]
+
+    def _forms(self, text: str) -> list[str]:
+        return words.forms(words.split(text, self.settings.english))
 
     # Generation.
 

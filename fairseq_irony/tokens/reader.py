@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from fairseq_irony.text.view import view
 from fairseq_irony.text.windows import sentence_spans
+from fairseq_irony.tokens.arrays import Array
 from fairseq_irony.tokens.passages import Cutter, Passage, Tokens
-from fairseq_irony.tokens.writer import Array
 
 Views = list[list[str]]
 

@@ -13,7 +13,7 @@ import torch
 from onnx import helper, numpy_helper
 
 from fairseq_irony.checkpoints.int8 import quantised
-from fairseq_irony.tokens.writer import Array
+from fairseq_irony.tokens.arrays import Array
 
 _MICROSOFT = "com.microsoft"
 _LEAST = 4096  # weights in a matrix that is worth it

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from typing import Any
 
 import torch
-from fairseq.modules import MultiheadAttention
 
 from fairseq_irony.models.dual_model import DualModel
 from fairseq_irony.models.prefixes import TorchPrefixes
@@ -22,9 +21,6 @@ _SOURCES = [["a", "b", "c"], ["d", "e"]]
 
 def trace_writer(task: Any, model: DualModel) -> dict[str, bytes]:
     model.speed_up()
-    for module in model.modules():
-        if isinstance(module, MultiheadAttention):
-            module.skip_embed_dim_check = True  # it then calls its own linear layers, and not torch's fused function
     about = {
         "settings": asdict(task.settings),
         "ends_to_keep": model.ends_to_keep,
@@ -41,7 +37,7 @@ def _trace_direction(model: DualModel, to: int) -> tuple[bytes, bytes]:
     def start(source: Tensors) -> TorchPrefixes:
         return TorchPrefixes.begin(model.decoder, model.encoder(**source, source_style=1 - to, target_style=to))
 
-    source = {name: torch.from_numpy(rows) for name, rows in model.source_arrays(_SOURCES).items()}
+    source = {name: torch.from_numpy(rows) for name, rows in model.notation.source_arrays(_SOURCES).items()}
     with torch.no_grad():
         first = start(source)
         second = first.advance([EOS] * len(_SOURCES))
