@@ -62,9 +62,9 @@ def tokenizer(folder: Path) -> Any:
     return sentencepiece.SentencePieceProcessor(model_file=str(folder / "spm.model"))
 
 
-def batches(folder: Path, lines: Sequence[str]) -> Iterator[tuple[list[list[str]], int]]:
+def batches(folder: Path, lines: Sequence[str], size: int = BATCH) -> Iterator[tuple[list[list[str]], int]]:
     """Sorted by length, each with the mean length of its lines."""
     pieces = sorted(tokenizer(folder).encode(list(lines), out_type=str), key=len)
-    for start in range(0, len(pieces), BATCH):
-        batch = pieces[start : start + BATCH]
+    for start in range(0, len(pieces), size):
+        batch = pieces[start : start + size]
         yield batch, max(1, round(sum(map(len, batch)) / len(batch)))

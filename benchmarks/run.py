@@ -9,22 +9,25 @@ from random import Random
 from typing import Any
 
 import plain_transformer as plain
-from timing import measure
+from timing import hide_avx512, measure, use_gpu
 
 from fairseq_irony import pretrained
 from fairseq_irony.io.lines import read_lines
 from fairseq_irony.text.edits import diff
+from fairseq_irony.tokens.batching import available_cores
 
 HERE = Path(__file__).parent
 OURS = ["--user-dir", pretrained.PLUGIN, "--task", "dual_style", "--arch", "dual_editor"]
-TRAINING = ["--optimizer", "adam", "--lr", 0.001, "--batch-size", 32, "--num-workers", 0, "--cpu"]
-TRAINING += ["--no-save", "--disable-validation"]
+TRAINING = ["--optimizer", "adam", "--lr", 0.001, "--no-save", "--disable-validation"]
 NO_LOSS = {name: [f"--{name}-weight", 0] for name in ("denoise", "backtranslate", "style-noise", "keep")}
 
 
 class Bench:
-    def __init__(self, folder: Path, mirrors: list[str]) -> None:
-        self.folder, self.peer = folder, folder / "peer"
+    def __init__(self, folder: Path, mirrors: list[str], on_gpu: bool) -> None:
+        self.folder, self.peer, self.on_gpu = folder, folder / "peer", on_gpu
+        self.batch = 1024 if on_gpu else 32  # in training
+        where = ["--num-workers", 8] if on_gpu else ["--num-workers", 0, "--cpu"]
+        self.training_options = [*TRAINING, "--batch-size", self.batch, *where]
         if not (self.peer / "ct2").exists():
             measure("fairseq-irony", "fetch", "ghosh2016", "sign", "--out", folder / "raw", *mirrors)
             for name in "ghosh2016", "sign":
@@ -46,27 +49,42 @@ class Bench:
         halves = (rng.sample(rows, 2) for _ in range(count))
         return [" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in halves]
 
-    def race(self, lines: list[str], what: str, ours: list[str], peers: list[str]) -> None:
+    def race(self, lines: list[str], what: str, ours: list[str], peers: list[str], cores: int = 1) -> None:
         path = self.file("lines.txt", lines)
-        found = {name: rate(HERE / "contenders.py", name, path, self.peer) for name in ours + peers}
+        for command in "rewrite", "detect":  # their first use fills the cache, and takes more memory
+            measure("fairseq-irony", command, self.file("line.txt", lines[:1]))
+        found = {name: rate(HERE / "contenders.py", name, path, self.peer, cores=cores) for name in ours + peers}
         for name in ours:
             for peer in peers:
                 row(f"{name}, {what}", found[name], peer, found[peer])
 
     def rewriting(self) -> None:
+        if self.on_gpu:
+            peers = ["fairseq's generator", "fairseq's generator, in batches of 1,024"]
+            return self.race(self.many(20_000), "20,000 lines", ["rewrite"], peers)
         short, long = ([t for t in self.tweets if (len(t.split()) > 15) == over] for over in (False, True))
         for lines, what in (short[:1000], "1,000 short lines"), (long[:400], "400 long lines"):
-            self.race(lines, what, ["rewrite"], ["fairseq's generator", "CTranslate2"])
+            self.race(lines, what, ["rewrite", "rewrite --to literal"], ["fairseq's generator", "CTranslate2"])
         self.race(self.tweets[:80], "a line at a time", ["Rewriter", "interactive, ours"], ["interactive, plain"])
 
+    def scaling(self) -> None:
+        cores = available_cores()
+        self.race(self.tweets[:2000], f"{cores} cores", ["rewrite"], ["CTranslate2"], cores)
+        self.race(self.tweets[:2000], f"{cores} cores", ["detect"], ["MiniLM"], cores)
+
     def detecting(self) -> None:
-        self.race(self.tweets[:1000], "1,000 lines", ["detect", "detect --sentences", "detect large"], ["pipeline"])
+        self.race(self.tweets[:1000], "1,000 lines", ["detect", "detect --sentences"], ["MiniLM"])
+
+    def large(self) -> None:
+        self.race(self.tweets[:200], "200 lines", ["detect large"], ["pipeline"])
 
     def training(self) -> None:
         """In sentences a second. An update of ours trains both directions, and one of the peers' trains one."""
 
         def sentences(count: int, updates: int, *options: Any) -> tuple[float, float]:
-            per_second, memory = rate(HERE / "training_rate.py", *options, *TRAINING, "--max-update", updates)
+            per_second, memory = rate(
+                HERE / "training_rate.py", *options, *self.training_options, "--max-update", updates
+            )
             return count * per_second, memory
 
         sides = (read_lines(self.folder / "sign" / f"train.literal-ironic.{style}") for style in ("literal", "ironic"))
@@ -79,23 +97,28 @@ class Bench:
         ours = [*OURS, "--criterion", "denoise_backtranslate", *NO_LOSS["style-noise"], *NO_LOSS["keep"]]
 
         data = plain.binarize(self.peer, "pairs", {"a": [a for a, _ in pairs], "b": [b for _, b in pairs]})
-        theirs = sentences(32, 63, data, "--arch", "transformer", *plain.SIZE)
-        mine = sentences(64, 63, self.folder / "pairs.bin", *ours, *NO_LOSS["denoise"], *NO_LOSS["backtranslate"])
+        theirs = sentences(self.batch, 63, data, "--arch", "transformer", *plain.SIZE)
+        mine = sentences(
+            2 * self.batch, 63, self.folder / "pairs.bin", *ours, *NO_LOSS["denoise"], *NO_LOSS["backtranslate"]
+        )
         row("dual_editor, pairs", mine, "fairseq-train", theirs)
 
         data = plain.monolingual(self.peer, self.tweets[0::2], self.tweets[1::2])
         task = ["--task", "online_backtranslation", "--mono-langs", "a,b", "--valid-lang-pairs", "a-b"]
-        theirs = sentences(64, 9, data, *task, "--arch", "transformer", *plain.SIZE)
-        mine = sentences(64, 23, self.folder / "unpaired.bin", *ours, "--backtranslate-after", 0)
+        theirs = sentences(2 * self.batch, 9, data, *task, "--arch", "transformer", *plain.SIZE)
+        mine = sentences(2 * self.batch, 23, self.folder / "unpaired.bin", *ours, "--backtranslate-after", 0)
         row("dual_editor, denoising and back-translation", mine, "online_backtranslation", theirs)
 
     def starting(self) -> None:
         line = self.file("line.txt", self.tweets[:1])
-        commands: list[list[Any]] = [[sys.executable, "-c", "import fairseq"], ["fairseq-irony", "rewrite", line]]
-        commands += [["fairseq-irony", word] for word in ("--help", "path", "fetch")]
-        runs = [min((measure(*command) for _ in range(3)), key=lambda run: run.seconds) for command in commands]
+        commands: dict[str, list[Any]] = {"import fairseq": [sys.executable, "-c", "import fairseq"]}
+        commands |= {f"{word}, one line": ["fairseq-irony", word, line] for word in ("rewrite", "detect")}
+        commands |= {"--help": ["fairseq-irony", "--help"]}
+        runs = [
+            min((measure(*command) for _ in range(3)), key=lambda run: run.seconds) for command in commands.values()
+        ]
         print("\n| Start | Seconds | Beside `import fairseq` | MB |\n|---|---|---|---|")
-        for name, run in zip(["import fairseq", "rewrite, one line", "--help", "path", "fetch"], runs, strict=True):
+        for name, run in zip(commands, runs, strict=True):
             print(f"| {name} | {run.seconds:.2f} | {run.seconds / runs[0].seconds:.2f} | {run.megabytes:.0f} |")
 
     def growing(self) -> None:
@@ -107,7 +130,7 @@ class Bench:
             for side, style in enumerate(("literal", "ironic")):
                 self.file(f"many/train.{style}", lines[side::2])
             shutil.rmtree(data, ignore_errors=True)
-            training = ["fairseq-train", data, *OURS, "--criterion", "denoise_backtranslate", *TRAINING]
+            training = ["fairseq-train", data, *OURS, "--criterion", "denoise_backtranslate", *self.training_options]
             for name, command in {
                 "rewrite --to literal": ["fairseq-irony", "rewrite", "--to", "literal", path],
                 "detect": ["fairseq-irony", "detect", path],
@@ -120,8 +143,8 @@ class Bench:
             print(f"| {name} | {cells[0]} | {cells[1]} | {large.seconds / small.seconds:.1f} |")
 
 
-def rate(*script: Any) -> tuple[float, float]:
-    run = measure(sys.executable, *script)
+def rate(*script: Any, cores: int = 1) -> tuple[float, float]:
+    run = measure(sys.executable, *script, cores=cores)
     return float(re.findall(r"^rate (\S+)$", run.output, re.MULTILINE)[-1]), run.megabytes
 
 
@@ -131,13 +154,21 @@ def row(name: str, ours: tuple[float, float], peer: str, theirs: tuple[float, fl
 
 
 def main() -> None:
-    parts = ["rewriting", "detecting", "training", "starting", "growing"]
+    parts = ["rewriting", "detecting", "large", "scaling", "training", "starting", "growing"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--mirror", action="append", default=[], help="passed on to `fairseq-irony fetch`")
     parser.add_argument("--folder", type=Path, default=Path("runs/bench"))
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512 and VNNI from every contender")
     options = parser.parse_args()
-    bench = Bench(options.folder.absolute(), [f"--mirror={mirror}" for mirror in options.mirror])
+    bench = Bench(
+        options.folder.absolute(), [f"--mirror={mirror}" for mirror in options.mirror], options.device == "cuda"
+    )
+    if options.avx2:
+        hide_avx512(bench.folder)
+    if bench.on_gpu:
+        use_gpu()
     print("| Ours | Lines/s | MB | Peer | Lines/s | MB | Ratio |\n|---|---|---|---|---|---|---|")
     for part in options.only or parts:
         getattr(bench, part)()

@@ -1,10 +1,10 @@
 """fairseq-train, timed over its updates after the third, loading included: training_rate.py OPTIONS..."""
 
-import time
 from typing import Any
 
 from fairseq.trainer import Trainer
 from fairseq_cli import train
+from timing import clock
 
 stock_step = Trainer.train_step
 times: list[float] = []
@@ -12,7 +12,7 @@ times: list[float] = []
 
 def timed_step(*arguments: Any, **options: Any) -> Any:
     result = stock_step(*arguments, **options)
-    times.append(time.process_time())
+    times.append(clock())
     return result
 
 
