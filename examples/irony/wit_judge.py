@@ -41,7 +41,7 @@ def is_held_out(row: written.Judged) -> bool:
 def check(referee: Referee, rows: list[written.Judged]) -> None:
     for to in ("ironic", "literal"):
         texts, known = tabled(list(lessons.rewrites(row for row in rows if row.to == to)))
-        auc = roc_auc_score(known[:, 2], answer(referee, texts)[:, 2])
+        auc = roc_auc_score(known[:, 2] > 0, answer(referee, texts)[:, 2])
         print(f"to {to}: AUC {auc:.3f} on {len(texts)} held-out verdicts")
 
 

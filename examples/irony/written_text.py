@@ -20,7 +20,7 @@ class Judged(NamedTuple):
     source: str
     rewrite: str
     to: str
-    verdict: str  # R, G, F or W, as in written/README.md
+    verdict: str  # R, S, G, F or W, as in written/README.md
 
 
 def lines(pattern: str) -> list[str]:
