@@ -15,7 +15,6 @@ from fairseq_irony.text.cautions import only_adds
 
 Pool = dict[str, list[str]]
 Known = tuple[float | None, float | None, float | None, float | None]  # as an Opinion, with None where nothing is
-_RIGHT = {"R": 1.0, "S": 0.75}  # a stock remark is right, but an apt one should come first
 
 
 class Lesson(NamedTuple):
@@ -106,4 +105,4 @@ def reversed_warnings(rewriter: Rewriter) -> Iterator[written.Judged]:
 def rewrites(judged: Iterable[written.Judged]) -> Iterator[Lesson]:
     for source, rewrite, to, verdict in judged:
         facts = None if verdict == "G" else float(verdict != "F")
-        yield Lesson([marked(source, rewrite, to)], [(None, None, _RIGHT.get(verdict, 0.0), facts)])
+        yield Lesson([marked(source, rewrite, to)], [(None, None, float(verdict == "R"), facts)])

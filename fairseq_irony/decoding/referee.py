@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import regex
@@ -83,5 +82,5 @@ def marked(source: str, rewrite: str, to: str) -> str:
 
 
 @cache
-def bundled_referee(device: str, adapters: Path | None = None) -> Referee:
-    return Referee(*open_referee(pretrained.REFEREE, adapters, device))
+def bundled_referee(device: str) -> Referee:
+    return Referee(*open_referee(pretrained.REFEREE, device))

@@ -2,10 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from threading import Lock
 from zipfile import BadZipFile, ZipFile
@@ -30,13 +29,9 @@ def key_of(parts: Iterable[bytes | memoryview]) -> str:
     return digest.hexdigest()[:32]
 
 
-def key_of_files(purpose: str, *paths: Path) -> str:
-    return f"{purpose}-{key_of(chain.from_iterable(map(_blocks, paths)))}"
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
+def key_of_file(path: Path, purpose: str) -> str:
     with path.open("rb") as file:
-        yield from iter(lambda: file.read(1 << 20), b"")
+        return f"{purpose}-{key_of(iter(lambda: file.read(1 << 20), b''))}"
 
 
 def find(key: str) -> Graphs | None:

@@ -47,7 +47,7 @@ class Opened:
         """None where only torch can tell what the file will become."""
         if self._overrides or not self._path.is_file() or not _is_cpu(self._device):
             return None
-        return cache.key_of_files(self._task_name, self._path)
+        return cache.key_of_file(self._path, self._task_name)
 
 
 def engine_for(task: Any, model: Any, from_graphs: Callable[[Graphs], Any]) -> Any:

@@ -27,22 +27,22 @@ class GraphNetwork:
         return self._graph({"tokens": tokens, "sentences": sentences})["probabilities"]
 
 
-def open_referee(path: Path, adapters: Path | None, device: str) -> tuple[Network, Any]:
+def open_referee(path: Path, device: str) -> tuple[Network, Any]:
     """The network, and its `tokenizers.Tokenizer`."""
     if device != "cpu":
-        return _in_torch(path, adapters, device)
-    key = cache.key_of_files("referee", *filter(None, [path, adapters]))
+        return _in_torch(path, device)
+    key = cache.key_of_file(path, "referee")
     if not (graphs := cache.find(key)):
-        network, tokenizer = _in_torch(path, adapters, device)
+        network, tokenizer = _in_torch(path, device)
         from fairseq_irony.tracing.referee import trace_referee
 
         cache.keep(key, graphs := trace_referee(network, tokenizer))
     return GraphNetwork(graphs["referee.onnx"]), tokenizer_from(graphs["tokenizer.json"].decode())
 
 
-def _in_torch(path: Path, adapters: Path | None, device: str) -> tuple[Any, Any]:
+def _in_torch(path: Path, device: str) -> tuple[Any, Any]:
     compat.register()  # which imports fairseq quietly
     from fairseq_irony.models.referee import load_referee
 
-    network, tokenizer = load_referee(path, adapters)
+    network, tokenizer = load_referee(path)
     return network.to(device), tokenizer

@@ -79,25 +79,10 @@ def save_referee(path: Path, network: RefereeNetwork, sizes: dict[str, int], tok
     files.save({"sizes": sizes, "tokenizer": tokenizer.to_str(), "weights": weights}, path)
 
 
-def save_adapters(path: Path, network: RefereeNetwork) -> None:
-    """Of a network whose encoder has low-rank adapters: those, and the head."""
-    files.save({name: w.detach().cpu().half() for name, w in network.named_parameters() if w.requires_grad}, path)
-
-
-def load_referee(path: Path, adapters: Path | None = None) -> tuple[RefereeNetwork, Any]:
+def load_referee(path: Path) -> tuple[RefereeNetwork, Any]:
     """The network, and its `tokenizers.Tokenizer`."""
     saved = torch.load(path, map_location="cpu", weights_only=True)
     with torch.device("meta"):  # no weights are drawn: that takes time, and numbers that a training run counts on
         network = RefereeNetwork(Bert(**saved["sizes"]), saved["sizes"]["width"])
-    weights = int8.unpacked(saved["weights"])
-    network.load_state_dict(_adapted(weights, adapters) if adapters else weights, assign=True)
+    network.load_state_dict(int8.unpacked(saved["weights"]), assign=True)
     return network.eval(), tokenizer_from(saved["tokenizer"])
-
-
-def _adapted(weights: dict[str, Tensor], path: Path) -> dict[str, Tensor]:
-    trained = {name: w.float() for name, w in torch.load(path, map_location="cpu", weights_only=True).items()}
-    for name in list(trained):
-        if (layer := name.removesuffix(".adapter_up")) != name:
-            change = trained.pop(name) @ trained.pop(f"{layer}.adapter_down")
-            trained[f"{layer}.weight"] = weights[f"{layer}.weight"] + change
-    return weights | trained
