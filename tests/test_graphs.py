@@ -3,6 +3,7 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -88,6 +89,20 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, cache_folder):
     cache_folder.write_text("a file, in the folder's place")
     rewriter = Rewriter.load(small_editor(tmp_path), "cpu")
     assert rewriter.rewrite(["I hate fixing the car today."]) == ["I love fixing the car today."]
+
+
+def test_a_user_with_no_home_gets_no_cache_in_the_working_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: Path("~/.cache"))
+    cache.keep("key", {"a": b"1"})
+    assert cache.find("key") is None
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_text_with_no_token_goes_through_the_graphs(bundled):
+    texts = ["\u200b", "", "\u200b I hate waiting in line."]
+    assert all(0 <= p <= 1 for p in Detector.load(device="cpu").probability(texts))
+    assert bundled.rewrite(texts, force=True)[:2] == texts[:2]
 
 
 def test_the_cache_keeps_only_its_latest_entries(cache_folder):

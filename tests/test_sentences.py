@@ -14,9 +14,10 @@ from opinions import TEST, TRAIN, train
 from fairseq_irony import Detector, InputError
 from fairseq_irony.classifying.targets import class_targets, labelled_sentences
 from fairseq_irony.io.labelled import Example
-from fairseq_irony.models.by_sentence import rms_odds, sentence_views
+from fairseq_irony.models.by_sentence import rms_odds
 from fairseq_irony.text.view import view
 from fairseq_irony.text.windows import sentence_spans
+from fairseq_irony.tokens.reader import sentence_views
 
 pytestmark = pytest.mark.xdist_group("sentences")
 

@@ -48,8 +48,8 @@ def find(key: str) -> Graphs | None:
 
 def keep(key: str, graphs: Graphs) -> None:
     """Each entry appears whole, so runs that start together only repeat each other's work."""
-    path = _path(key)
     with _writing, suppress(OSError, ValueError):
+        path = _path(key)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # the graphs hold the model's weights
         with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
             for name, contents in graphs.items():
@@ -63,7 +63,10 @@ def keep_alias(alias: str, key: str) -> None:
 
 
 def _path(key: str) -> Path:
-    return user_cache_path("fairseq-irony", appauthor=False) / "graphs" / f"{key}.zip"
+    folder = user_cache_path("fairseq-irony", appauthor=False)
+    if not folder.is_absolute():  # it would be a folder named ~ in the working directory
+        raise FileNotFoundError("this user has no home")
+    return folder / "graphs" / f"{key}.zip"
 
 
 @cache

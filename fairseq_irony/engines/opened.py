@@ -60,8 +60,9 @@ def engine_for(task: Any, model: Any, from_graphs: Callable[[Graphs], Any]) -> A
 
 def _graphs_of(task: Any, model: Any) -> tuple[str, Graphs] | None:
     """With their key in the cache."""
-    is_fixed_on_cpu = model._is_generation_fast and next(model.parameters()).is_cpu
-    if not (model.integer_products and is_fixed_on_cpu) or getattr(task, "chooser", None):
+    weight = next(model.parameters())
+    is_traceable = model._is_generation_fast and weight.is_cpu and weight.element_size() == 4  # not under --fp16
+    if not (model.integer_products and is_traceable) or getattr(task, "chooser", None):
         return None
     from fairseq_irony.tracing.models import identity, trace_model
 

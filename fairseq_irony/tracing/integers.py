@@ -30,7 +30,7 @@ def in_eight_bits(model: onnx.ModelProto) -> bytes:
         if node.op_type == "MatMul" and node.input[1] in matrices:
             rewritten.product(node.input[0], numpy_helper.to_array(matrices[node.input[1]]), node.output[0])
         elif node.op_type == "Gather" and node.input[0] in matrices and not any(axis.i for axis in node.attribute):
-            rewritten.lookup(numpy_helper.to_array(matrices[node.input[0]]), node.input[1], node.output[0])
+            rewritten.lookup(matrices[node.input[0]], node.input[1], node.output[0])
         else:
             rewritten.nodes.append(node)
 
@@ -66,6 +66,7 @@ class _Nodes:
         self.constants: list[onnx.TensorProto] = []
         self._names = (f"integers.{number}" for number in count())
         self._rounded: dict[str, tuple[str, str]] = {}  # attention's three products share their input
+        self._tables: dict[bytes, list[str]] = {}  # a table that is read in several places is stored once
 
     def product(self, rows: str, weight: Array, output: str) -> None:
         """output = rows @ weight"""
@@ -76,9 +77,12 @@ class _Nodes:
         factors = integers, columns.numpy().T, np.float32(1), scales.numpy()[:, 0], _ZERO
         self._add("Mul", self._add("MatMulIntegerToFloat", *factors, domain=_MICROSOFT), row_scales, output=output)
 
-    def lookup(self, table: Array, indices: str, output: str) -> None:
+    def lookup(self, table: onnx.TensorProto, indices: str, output: str) -> None:
         """output = table[indices]"""
-        integers, scales = (self._add("Gather", part.numpy(), indices) for part in quantised(torch.tensor(table)))
+        rows = numpy_helper.to_array(table)
+        if (key := rows.tobytes()) not in self._tables:
+            self._tables[key] = [self._constant(part.numpy()) for part in quantised(torch.tensor(rows))]
+        integers, scales = (self._add("Gather", part, indices) for part in self._tables[key])
         self._add("Mul", self._add("Cast", integers, to=onnx.TensorProto.FLOAT), scales, output=output)
 
     def _round(self, rows: str) -> tuple[str, str]:
