@@ -8,16 +8,18 @@ from pathlib import Path
 from random import Random
 
 import written_text as written
+from make_polish import right_pairs
 from pool import gather_pool
 from public_text import Corpora, Pair, sentences_of, view
-from sources import gather, is_check, written_pairs
+from situations import remarks, situations
+from sources import is_check
 from training_folder import new_words, only_adds, writable_words, write_pairs
 
-from fairseq_irony.corpus.pairs import is_minimal
 from fairseq_irony.text.edits import diff
 
-MOST_SHARE = 0.008  # of the pairs to ironic that may bring in the same three words
-FLIPS = 2_500  # pairs that only turn an opinion round, beside the witty ones
+MOST_SHARE = 0.03  # of the pairs to ironic that may bring in the same three words
+PAIRS = 36_000  # in each direction
+IN_PLACE, MOST_NEW_WORDS = 7_000, 3  # pairs to ironic that change the line itself, and how much
 LONGEST = 60  # words and marks
 
 
@@ -53,26 +55,39 @@ def best_pairs(corpora: Corpora) -> dict[str, list[Pair]]:
     return pairs
 
 
-def plainer_pairs(corpora: Corpora, rng: Random) -> dict[str, list[Pair]]:
-    """Those that turn a word round. To literal, that is most of the work."""
-    sources = gather(corpora)
-    flips = [pair for pair in written_pairs(sources) if is_minimal(pair) and not only_adds(*map(view, pair))]
-    in_paragraphs = [pair for text in written.paragraphs() for pair in text if all(pair) and is_minimal(pair)]
-    return {
-        "ironic": rng.sample(flips, FLIPS),
-        "literal": [(ironic, literal) for literal, ironic in sources.plain_irony + in_paragraphs],
-    }
+def is_in_place(pair: Pair) -> bool:
+    """Whether it turns an opinion round, understates or overpraises, in a few words."""
+    return not only_adds(*map(view, pair)) and 0 < sum(map(str.isalpha, new_words(pair))) <= MOST_NEW_WORDS
+
+
+def to_ironic(framed: list[Pair], best: list[Pair], right: list[Pair], rng: Random) -> list[Pair]:
+    in_place = some(list(filter(is_in_place, best)), IN_PLACE // 2, rng)
+    in_place += some(list(filter(is_in_place, right)), IN_PLACE - len(in_place), rng)
+    return list(capped(in_place + some(framed, PAIRS - IN_PLACE, rng), rng))
+
+
+def to_literal(framed: list[Pair], best: list[Pair], right: list[Pair], rng: Random) -> list[Pair]:
+    """Most irony needs only a word turned round, so the pairs that need more count twice."""
+    pairs = best * 2 + [(rewrite, source) for source, rewrite in some(framed, PAIRS // 20, rng)]
+    pairs += some(right, PAIRS - len(pairs), rng)
+    return [edited_sentences(pair) if rng.random() < 0.6 else pair for pair in pairs]
+
+
+def some(pairs: list[Pair], count: int, rng: Random) -> list[Pair]:
+    return rng.sample(pairs, min(count, len(pairs)))
 
 
 def main(corpora: Corpora, out: Path) -> None:
     rng = Random(1)
-    best, plainer = best_pairs(corpora), plainer_pairs(corpora, rng)
-    recast = [(rewrite, source) for source, rewrite in best["ironic"] if not only_adds(view(source), view(rewrite))]
-    valid = {to: [pair for pair in part if is_check(pair[0])] for to, part in best.items()}
-    to_literal = best["literal"] * 2 + plainer["literal"] + rng.sample(recast, len(recast) // 3)
+    texts = [*chain.from_iterable(gather_pool(corpora).values()), *(source for source, _ in written.witty())]
+    found = list(situations(texts))
+    framed = list(remarks(found + [rarer for rarer in found if rarer.kind != "bad"], rng))
+    best, right = best_pairs(corpora), right_pairs(corpora)
+    valid = {"ironic": framed, "literal": best["literal"]}
+    valid = {to: [pair for pair in part if is_check(pair[0])] for to, part in valid.items()}
     train = {
-        "ironic": list(capped(best["ironic"] + plainer["ironic"], rng)),
-        "literal": [edited_sentences(pair) if rng.random() < 0.6 else pair for pair in to_literal],
+        "ironic": to_ironic(framed, best["ironic"], right["ironic"], rng),
+        "literal": to_literal(framed, best["literal"], right["literal"], rng),
     }
     checked = {text for part in valid.values() for pair in part for text in pair}
     for to, part in train.items():

@@ -1,7 +1,7 @@
-"""An instruction-tuned model with a few examples, as a peer: peer.py < LINES > IRONIC_LINES"""
+"""An instruction-tuned model with a few examples, as a peer for irony."""
 
 import copy
-import sys
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -30,7 +30,7 @@ def prompt(tokenizer: Any, line: str | None) -> list[int]:
 
 
 @torch.inference_mode()
-def main(lines: list[str]) -> None:
+def peer_rewrites(lines: list[str]) -> Iterator[str]:
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.bfloat16)
     shared = prompt(tokenizer, None)
@@ -44,8 +44,4 @@ def main(lines: list[str]) -> None:
         cache.batch_repeat_interleave(len(own))
         written = model.generate(tokens, attention_mask=mask, past_key_values=cache, max_new_tokens=50, do_sample=False)
         for text in tokenizer.batch_decode(written[:, tokens.size(1) :], skip_special_tokens=True):
-            print(" ".join(text.split()), flush=True)
-
-
-if __name__ == "__main__":
-    main(sys.stdin.read().splitlines())
+            yield " ".join(text.split())
