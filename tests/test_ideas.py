@@ -13,7 +13,7 @@ from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.edits import Edit
 from fairseq_irony.tokens.arrays import MASKED
-from fairseq_irony.tokens.pieces import EOS, SPECIAL
+from fairseq_irony.tokens.pieces import EOS, PAD, SPECIAL
 
 SOURCE = "bus late"
 OUTPUTS = {
@@ -38,9 +38,9 @@ def logits(prefix, *_):
     return chances.log().clamp(min=MASKED)
 
 
-def found_by(finder, count, copies=1):
+def found_by(finder, count, copies=1, unseen=()):
     decoder = SimpleNamespace(logits=logits, symbols=torch.arange(len(WORDS)))
-    tokens = torch.tensor([list(map(WORDS.index, SOURCE.split()))] * copies)
+    tokens = torch.tensor([[*map(WORDS.index, SOURCE.split()), *unseen]] * copies)
     start = TorchPrefixes.begin(decoder, {"src_tokens": tokens})
 
     def read(_, written):
@@ -50,8 +50,8 @@ def found_by(finder, count, copies=1):
     return [{" ".join(h.edits[0].words): h.score for h in found} for found in finder.find(start, read, count)]
 
 
-def ideas(size):
-    return Ideas(size, 0.0, frozenset(i for i, word in enumerate(WORDS) if word.isalpha()))
+def ideas(size, most_handicap=0):
+    return Ideas(size, 0.0, frozenset(i for i, word in enumerate(WORDS) if word.isalpha()), most_handicap)
 
 
 def test_a_beam_spells_one_idea_in_several_ways_and_this_search_does_not():
@@ -67,6 +67,16 @@ def test_a_beam_spells_one_idea_in_several_ways_and_this_search_does_not():
 def test_scores_are_log_probabilities_whatever_is_in_the_batch():
     first, second = found_by(ideas(5), 3, copies=2)
     assert first == second == pytest.approx({text: torch.tensor(OUTPUTS[text]).log().item() for text in first})
+
+
+def test_lines_get_different_ideas_first_and_padding_changes_nothing():
+    def order(*unseen):
+        return tuple(found_by(ideas(5, most_handicap=4), 3, unseen=unseen)[0])
+
+    firsts = {order(symbol)[0] for symbol in range(100, 140)}
+    assert {"bus late , how nice", "bus late , no rush"} <= firsts
+    assert "gosh , bus late" not in firsts
+    assert all(order(symbol) == order(symbol, PAD) for symbol in range(100, 110))
 
 
 def test_the_referee_orders_the_ideas_and_a_synonym_is_left_out():

@@ -3,18 +3,24 @@
 An idea is named by the first word that a rewrite brings in, such as "thanks", "who" or "at". The search finds the
 likeliest such openings, and follows each greedily to its end. Ideas compete only until they open, so one that comes
 before the source is not pushed out by one that comes after it, and has yet to pay for its words.
+
+Dozens of openings suit most complaints about equally, and the likeliest few would be the same for every line. So each
+gets a handicap that is drawn from the line and the opening. A line always gets the same ideas, and a file many.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
 from typing import NamedTuple
 
 from fairseq_irony.decoding.beam import HOPELESS, Hypothesis, Reader
 from fairseq_irony.decoding.penalty import length_limits
-from fairseq_irony.tokens.pieces import EOS
+from fairseq_irony.tokens.pieces import EOS, PAD
 from fairseq_irony.tokens.writer import Prefixes
 
 FEWEST = 8  # ideas that are followed, however few are wanted
+_OPENINGS = 48  # the likeliest next symbols that are considered
 _MARGIN = 7.0  # nats behind the likeliest opening at which another is dropped
 
 
@@ -22,7 +28,7 @@ class _Path(NamedTuple):
     tokens: list[int]
     score: float
     idea: int | None  # the symbol of its first new word, once it has one
-    standing: float  # its score when the idea opened, and until then its score
+    standing: float  # its score when the idea opened, less the handicap, and until then its score
     row: int  # the decoder's row that holds all its tokens but the last
 
 
@@ -33,12 +39,18 @@ class _Sentence:
     live: list[_Path]
     ended: list[_Path] = field(default_factory=list)
 
+    @cached_property
+    def name(self) -> str:
+        """The same in any batch, however it is padded."""
+        return repr(sorted(self.source - {PAD}))
+
 
 @dataclass(frozen=True)
 class Ideas:
     beam_size: int
     repetition_penalty: float
     word_symbols: frozenset[int]  # those that hold a letter
+    most_handicap: float = 2.0  # nats
     samples = False
 
     def find(self, start: Prefixes, read: Reader, count: int) -> list[list[Hypothesis]]:
@@ -50,7 +62,7 @@ class Ideas:
         ]
         prefixes = start
         while True:
-            symbols, lprobs = prefixes.likeliest(self.beam_size + 1)
+            symbols, lprobs = prefixes.likeliest(max(_OPENINGS, self.beam_size + 1))
             rows = enumerate(zip(symbols.tolist(), lprobs.tolist(), strict=True))
             for sentence in sentences:
                 longer = [new for path in sentence.live for new in self._extended(sentence, path, *next(rows))]
@@ -79,7 +91,11 @@ class Ideas:
             yield _Path([*path.tokens, symbol], score, path.idea, path.standing, row)
         else:
             for score, symbol, is_new in choices:
-                yield _Path([*path.tokens, symbol], score, symbol if is_new else None, score, row)
+                standing = score - self._handicap(sentence, symbol) if is_new else score
+                yield _Path([*path.tokens, symbol], score, symbol if is_new else None, standing, row)
+
+    def _handicap(self, sentence: _Sentence, symbol: int) -> float:
+        return self.most_handicap * Random(f"{symbol} {sentence.name}").random()
 
     def _keep_best(self, sentence: _Sentence, longer: list[_Path]) -> None:
         """One path for each idea. One that ends without an idea has only dropped words, and is no rewrite."""
