@@ -6,15 +6,20 @@ import pytest
 import torch
 
 from fairseq_irony.decoding.beam import Beam
+from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.ideas import Ideas
+from fairseq_irony.decoding.judged import Judged, best_ideas_first
 from fairseq_irony.decoding.proposals import Candidate
-from fairseq_irony.decoding.vetting import Judged, best_ideas_first
+from fairseq_irony.decoding.vetting import Vetter
 from fairseq_irony.models.prefixes import TorchPrefixes
 from fairseq_irony.models.referee import Opinion
 from fairseq_irony.text.edits import Edit
+from fairseq_irony.text.settings import IRONY
+from fairseq_irony.text.words import split
 from fairseq_irony.tokens.arrays import MASKED
 from fairseq_irony.tokens.pieces import EOS, PAD, SPECIAL
 
+LINE = "We were not even offered any water."
 SOURCE = "bus late"
 OUTPUTS = {
     "bus late , how nice": 0.25,
@@ -84,3 +89,26 @@ def test_the_referee_orders_the_ideas_and_a_synonym_is_left_out():
     judged = [Judged(Candidate(text, 0.0), Opinion(0, 0, right, 1)) for text, right in rights.items()]
     ordered = [one.candidate.text for one in best_ideas_first(judged)]
     assert ordered == ["Late, no rush.", "Late. How lovely!", "Thanks for being late."]
+
+
+def vetted(scores, is_delicate=False, force=False):
+    """What the real referee lets through, of ideas that the model gives these log-probabilities."""
+    proposer = SimpleNamespace(
+        settings=SimpleNamespace(styles=IRONY, taste="", english=True),
+        to=1,
+        model=SimpleNamespace(device="cpu"),
+        finder=ideas(8),
+        keep_threshold=None if force else 0.8,
+        propose=lambda *_: [[Candidate(*idea) for idea in scores.items()]],
+    )
+    part = Part(0, LINE, split(LINE, english=True), is_delicate)
+    return [candidate.text for candidate in Vetter(proposer).propose([part], 8)[0]]
+
+
+def test_a_remark_needs_the_models_confidence_and_near_a_warning_the_referees_too():
+    unfamiliar, unsure = f"{LINE} Serves me right for wanting water.", f"{LINE} Hooray for a greasy cheeseburger."
+    reversed_fact = "We were offered water."
+    scores = {reversed_fact: -0.5, unsure: -10, unfamiliar: -2}
+    assert vetted(scores) == [unfamiliar]
+    assert vetted(scores, force=True) == [unfamiliar, unsure, reversed_fact]
+    assert vetted(scores, is_delicate=True) == [LINE]

@@ -207,6 +207,8 @@ def test_a_garbled_name_does_not_cost_the_edit_beside_it():
         ("well, no", "well no", "well no"),
         ("I like it a lot.", "i like it .", "I like it."),
         ("THIS IS BAD", "this is so good", "THIS IS SO GOOD"),
+        ("Down http://a.org/b", "down <url> . how nice .", "Down http://a.org/b How nice."),
+        ("Late :(", "late <emoji> . how nice .", "Late :( How nice."),
         ("  bad\tday ", "good <other> day", "  good\tday "),
     ],
 )

@@ -50,7 +50,7 @@ class Rewriter(FromCheckpoint):
         device: str | None = None,
         backbone: str | PathLike[str] | None = None,
     ) -> "Rewriter":
-        """The bundled model, or the checkpoint at `path`, on `device` (by default a GPU if there is one).
+        """The default model, "large", or the checkpoint at `path`, on `device` (by default a GPU if there is one).
 
         `backbone` is a folder to take a dual_seq2seq's pretrained model from, in place of a download.
         """

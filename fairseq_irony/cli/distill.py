@@ -11,7 +11,7 @@ from fairseq_irony.errors import InputError
 def distill(
     teacher: Annotated[
         str,
-        typer.Argument(metavar="TEACHER", help="A checkpoint, the detector `large`, or the rewriter `bundled`."),
+        typer.Argument(metavar="TEACHER", help="A checkpoint, `large`, `bundled` or `large-rewriter`."),
     ],
     text: Annotated[Path, typer.Argument(metavar="DIR", help="Unlabelled text: a file, or a folder of train.* files.")],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Give it again to resume.")],
@@ -44,7 +44,7 @@ def distill(
     from fairseq_irony.training.plan import EDITOR, NONE, Plan
 
     user = UserOptions(command_line=from_arguments(fairseq_options or ()))
-    path = pretrained.REWRITER if teacher in pretrained.REWRITER_NAMES else pretrained.classifier_path(teacher)
+    path = pretrained.REWRITER_NAMES.get(teacher) or pretrained.classifier_path(teacher)
     if files.read(path)["cfg"]["task"]["_name"] == "dual_style":
         if column:
             raise InputError("--column is for a classifier: a rewriter reads DIR/train.STYLE, a sentence a line")

@@ -8,6 +8,7 @@ from fairseq_irony import pretrained
 
 class Bundled(str, Enum):
     rewriter = "rewriter"
+    large_rewriter = "large-rewriter"
     detector = "detector"
     small = "small"
     large = "large"
@@ -18,4 +19,4 @@ def path(name: Annotated[Bundled | None, typer.Argument(help="A bundled checkpoi
     if name is None:
         print(pretrained.PLUGIN)
     else:
-        print(pretrained.REWRITER if name is Bundled.rewriter else pretrained.classifier_path(name.value))
+        print(pretrained.REWRITER_NAMES.get(name.value) or pretrained.classifier_path(name.value))

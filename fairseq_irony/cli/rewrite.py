@@ -24,7 +24,7 @@ def rewrite(
         typer.Option(metavar="PATH|default|large", help="A classifier that must agree to each change."),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="PATH", help="A checkpoint, in place of the bundled one.")
+        str | None, typer.Option(metavar="PATH|large", help="A checkpoint, or the slower, wittier bundled rewriter.")
     ] = None,
     nbest: Annotated[int, typer.Option(min=1, help="Up to this many rewrites of a line, separated by tabs.")] = 1,
     as_json: options.AsJson = False,

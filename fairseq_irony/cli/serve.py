@@ -15,7 +15,7 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     rewriter: Annotated[
-        list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, or default. May be repeated.")
+        list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, default or large. May be repeated.")
     ] = None,
     detector: Annotated[
         list[str] | None, typer.Option(metavar="[NAME=]MODEL", help="A checkpoint, default or large. May be repeated.")

@@ -19,7 +19,7 @@ def train(
         str | None, typer.Option(metavar="A,B", help="The two styles; by default literal,ironic, or those of --from.")
     ] = None,
     start: Annotated[
-        str | None, typer.Option("--from", metavar="CHECKPOINT|bundled", help="A rewriter to adapt to the text.")
+        str | None, typer.Option("--from", metavar="CHECKPOINT|bundled|large", help="A rewriter to adapt to the text.")
     ] = None,
     arch: Annotated[
         str | None,

@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
-from zlib import crc32
 
 from fairseq_irony.decoding.decisions import Part
 from fairseq_irony.decoding.ideas import FEWEST, Ideas
+from fairseq_irony.decoding.judged import Judged, best_ideas_first
 from fairseq_irony.decoding.proposals import Candidate, Proposer
 from fairseq_irony.decoding.referee import bundled_referee
 from fairseq_irony.text.cautions import drops_a_caution, only_adds
-from fairseq_irony.text.edits import diff
 from fairseq_irony.text.opinion import Opinion
 from fairseq_irony.text.taste import knows_edits, knows_line
 from fairseq_irony.text.words import forms, split
@@ -19,12 +17,7 @@ from fairseq_irony.text.words import forms, split
 TRIES = 4  # rewrites that the referee may turn down before a part stays
 RIGHT = {"literal": 0.7, "ironic": 0.85}  # by target style: its probability from which a rewrite is let through
 KEEPS_FACTS = 0.8
-_SHUFFLE = 0.05  # of P(right): ideas that are this close come in an order that their text draws
-
-
-class Judged(NamedTuple):
-    candidate: Candidate
-    opinion: Opinion
+LEAST_MERIT = -2.0  # of an idea that only adds a remark. On validation text, five in six from there are right
 
 
 @dataclass(frozen=True)
@@ -59,18 +52,18 @@ class Vetter:
         finds_several = bool(self.proposer.model.word_reward)  # its search does so in any case
         proposed = self._changed(parts, TRIES if finds_several else 1)
         judged = self._judged(parts, [candidates[:1] for candidates in proposed])
-        again = [i for i, found in enumerate(judged) if found and not self._passes(found[0])]
+        again = [i for i, found in enumerate(judged) if found and not found[0].passes]
         if not finds_several:
             for i, candidates in zip(again, self._changed([parts[i] for i in again], TRIES), strict=True):
-                if (
-                    not candidates or candidates[0].text != proposed[i][0].text
-                ):  # a wider search may find a likelier one
+                # A wider search may find a likelier one.
+                if not candidates or candidates[0].text != proposed[i][0].text:
                     judged[i] = []
                 proposed[i] = candidates
 
-        while again := [
-            i for i in again if len(judged[i]) < len(proposed[i]) and not any(map(self._passes, judged[i]))
-        ]:
+        def needs_another(i: int) -> bool:
+            return len(judged[i]) < len(proposed[i]) and not any(one.passes for one in judged[i])
+
+        while again := list(filter(needs_another, again)):
             following = [[proposed[i][len(judged[i])]] for i in again]
             for i, found in zip(again, self._judged([parts[i] for i in again], following), strict=True):
                 judged[i] += found
@@ -84,9 +77,18 @@ class Vetter:
         ]
 
     def _judged(self, parts: Sequence[Part], proposed: list[list[Candidate]]) -> list[list[Judged]]:
-        pairs = [(part, c.text) for part, candidates in zip(parts, proposed, strict=True) for c in candidates]
-        opinions = self._opinions(pairs)
-        return [list(map(Judged, candidates, islice(opinions, len(candidates)))) for candidates in proposed]
+        pairs = [(part, c) for part, candidates in zip(parts, proposed, strict=True) for c in candidates]
+        opinions = self._opinions([(part, candidate.text) for part, candidate in pairs])
+        judged = (self._judge(*pair, opinion) for pair, opinion in zip(pairs, opinions, strict=True))
+        return [list(islice(judged, len(candidates))) for candidates in proposed]
+
+    def _judge(self, part: Part, candidate: Candidate, opinion: Opinion) -> Judged:
+        """The referee knows few kinds of remark, so for one of those the model's own confidence counts too."""
+        judged = Judged(candidate, opinion, is_remark=self._has_ideas and only_adds(part.text, candidate.text))
+        is_right = opinion.right >= RIGHT[self._to]
+        if judged.is_remark:  # but it could mock a warning, so near one the referee must agree
+            is_right = judged.merit >= LEAST_MERIT and (is_right or not part.is_delicate)
+        return judged._replace(passes=is_right and opinion.keeps_facts >= KEEPS_FACTS)
 
     def _opinions(self, rewrites: list[tuple[Part, str]]) -> Iterator[Opinion]:
         unsafe = [self._to == "ironic" and self._may_reverse_a_warning(*rewrite) for rewrite in rewrites]
@@ -111,35 +113,11 @@ class Vetter:
 
     def _ranked(self, judged: list[Judged]) -> list[Candidate]:
         """The first TRIES alone decide what comes first, so that asking for more does not change it."""
-        passed = [one.candidate for one in judged if self._passes(one)]
-        first_pass = any(map(self._passes, judged[:TRIES]))
+        passed = [one.candidate for one in judged if one.passes]
+        first_pass = any(one.passes for one in judged[:TRIES])
         if not self._is_forced:
             return passed if first_pass else []
         if not first_pass and judged:
-            passed.insert(0, max(judged[:TRIES], key=lambda one: one.opinion.right + one.opinion.keeps_facts).candidate)
-        return passed + [candidate for candidate, _ in judged if candidate not in passed]
-
-    def _passes(self, judged: Judged) -> bool:
-        return judged.opinion.right >= RIGHT[self._to] and judged.opinion.keeps_facts >= KEEPS_FACTS
-
-
-def best_ideas_first(judged: list[Judged]) -> list[Judged]:
-    """The likeliest idea is the one that suits any line, so the referee decides, and a file gets no pet phrase.
-
-    An idea that is only a better one with a word changed is left out.
-    """
-
-    def merit(one: Judged) -> float:
-        drawn = crc32(one.candidate.text.encode(errors="replace")) / 2**32
-        return one.opinion.right + _SHUFFLE * drawn
-
-    kept: list[Judged] = []
-    for one in sorted(judged[:FEWEST], key=merit, reverse=True) + judged[FEWEST:]:
-        if not any(_are_alike(one.candidate.text, other.candidate.text) for other in kept):
-            kept.append(one)
-    return kept
-
-
-def _are_alike(first: str, second: str) -> bool:
-    sides = ([form for form in forms(split(text.lower())) if form[0].isalpha()] for text in (first, second))
-    return sum(max(edit.end - edit.start, len(edit.words)) for edit in diff(*sides)) <= 1
+            choices = judged[: 1 if self._has_ideas else TRIES]  # ideas are in order already
+            passed.insert(0, max(choices, key=lambda one: one.opinion.right + one.opinion.keeps_facts).candidate)
+        return passed + [one.candidate for one in judged if one.candidate not in passed]

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from fairseq_irony.text.edits import Edit, merged
 from fairseq_irony.text.names import is_common
-from fairseq_irony.text.words import APOSTROPHES, OTHER, Word, ends_sentence, starts_sentence
+from fairseq_irony.text.words import APOSTROPHES, EMOJI, HASHTAG, OTHER, URL, Word, ends_sentence, starts_sentence
 
 _takes_an = re.compile(r"(?!uni(?!m|n|d)|us[eu]|uti|eu|one\b|once)[aeiou]|hour|honest|hono|heir").match
 _apostrophe_in = re.compile(rf"\w([{APOSTROPHES}])\w|(’)").search
+_NO_STOP_AFTER = (URL, EMOJI, HASHTAG)  # nobody types one there, and it could pass for a part of the link
 _SPLIT_OFF = re.compile(r" (?=[.,!?]|n't|'[a-z])")
 
 
@@ -37,6 +38,8 @@ def fit(text: str, words: list[Word], edits: list[Edit]) -> list[Edit]:
             new = [word.capitalize() if word == "i" or word.startswith("i'") else word for word in new]
             earlier = [words[start - 1].form if start == end and start else "", *new]
             new = [word.capitalize() if ends_sentence(last) else word for last, word in zip(earlier, new, strict=False)]
+        if start and words[start - 1].form in _NO_STOP_AFTER and new[:1] == ["."] and new[1:]:
+            del new[0]
         old = "".join(typed[start:end])
         if shouted or (old.isupper() and sum(map(str.isalpha, old)) > 1):
             new = [word.upper() for word in new]

@@ -11,6 +11,7 @@ from fairseq_irony.text.words import UNSPACED, Word
 _NO_SPACE = rf"{UNSPACED}\s\u3000-\u303f\uff00-\uff65"
 _joins_left = regex.compile(rf"[{_NO_SPACE}\p{{Pe}}\p{{Pf}}\p{{Terminal_Punctuation}}…]", regex.V1).match
 _joins_right = regex.compile(rf"[{_NO_SPACE}\p{{Ps}}\p{{Pi}}¿¡]", regex.V1).match
+_is_frown = regex.compile(r"[:;=].*[(\[{]").fullmatch  # its bracket opens nothing
 _is_mark = regex.compile(r"[^\w@#]").match
 
 
@@ -33,7 +34,8 @@ def _typed(text: str, word: Word | None) -> str:
 
 def usual_space(left: str, right: str) -> str:
     """The usual spacing between two words."""
-    return "" if not left or not right or _joins_right(left[-1]) or _joins_left(right) else " "
+    leans_right = bool(left) and _joins_right(left[-1]) and not _is_frown(left)
+    return "" if not left or not right or leans_right or _joins_left(right) else " "
 
 
 def _filling(before: str, old: str, after: str, words: Sequence[str]) -> str:
