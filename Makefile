@@ -39,4 +39,4 @@ test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 quick: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not trains"
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not trains and not downloads"
