@@ -22,7 +22,7 @@ Reason = Literal["another language", "not prose", "off limits", "already in styl
 # The referee's probabilities that a sentence is off limits. They are low, since a miss does harm and a false alarm
 # only leaves a sentence as it was.
 DELICATE = 0.03  # from here, only an added remark may make it ironic
-OFF_LIMITS = 0.1  # it stays, and so do its neighbours: "I hate this." may be about it
+OFF_LIMITS = 0.09  # it stays, and so do its neighbours: "I hate this." may be about it
 SURELY_OFF_LIMITS = 0.8  # the whole line stays
 NEIGHBOURS = 2  # sentences on either side
 
