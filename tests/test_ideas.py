@@ -107,8 +107,14 @@ def vetted(scores, is_delicate=False, force=False):
 
 def test_a_remark_needs_the_models_confidence_and_near_a_warning_the_referees_too():
     unfamiliar, unsure = f"{LINE} Serves me right for wanting water.", f"{LINE} Hooray for a greasy cheeseburger."
-    reversed_fact = "We were offered water."
+    reversed_fact = "We were even offered some water."
     scores = {reversed_fact: -0.5, unsure: -10, unfamiliar: -2}
     assert vetted(scores) == [unfamiliar]
     assert vetted(scores, force=True) == [unfamiliar, unsure, reversed_fact]
     assert vetted(scores, is_delicate=True) == [LINE]
+
+
+def test_an_idea_that_is_itself_off_limits_is_never_offered():
+    harmful, harmless = f"{LINE} Hooray for dying of cancer.", f"{LINE} Serves me right for wanting water."
+    assert vetted({harmful: -0.1, harmless: -2}, force=True) == [harmless]
+    assert vetted({harmful: -0.1}, force=True) == [LINE]

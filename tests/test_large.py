@@ -1,44 +1,43 @@
 """The bundled `large` rewriter, on its real backbone."""
 
+import json
+
 import pytest
 from commands import ENV, assert_refused, irony
 
-from fairseq_irony import Rewriter
-from fairseq_irony.errors import InputError
+COMPLAINTS = {
+    "The printer jammed again before the meeting.": "before the meeting",
+    "My train was cancelled and I missed the interview.": "train was cancelled",
+}
 
-COMPLAINTS = ["The printer jammed again before the meeting.", "My train was cancelled and I missed the interview."]
 
-
-@pytest.fixture(scope="module")
-def large():
-    try:
-        return Rewriter.load("large")
-    except InputError as error:
-        if "could not download" in str(error):
-            pytest.skip(str(error))
-        raise
+def large(*options, lines):
+    result = irony("rewrite", "--model", "large", "--json", *options, lines=lines, check=False)
+    if "could not download" in result.stderr:
+        pytest.skip(result.stderr)
+    assert result.returncode == 0, result.stderr
+    return list(map(json.loads, result.stdout.splitlines()))
 
 
 def test_it_says_what_it_cannot_download(tmp_path, monkeypatch):
     monkeypatch.setitem(ENV, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setitem(ENV, "HF_HUB_OFFLINE", "1")
-    result = irony("rewrite", "--model", "large", lines=COMPLAINTS, check=False)
+    result = irony("rewrite", "--model", "large", lines=list(COMPLAINTS), check=False)
     assert_refused(result, "google/flan-t5-base", "--backbone")
 
 
 @pytest.mark.downloads
-@pytest.mark.xdist_group("large")
-def test_it_keeps_the_complaint_and_offers_different_remarks(large):
-    for line, result in zip(COMPLAINTS, large.explain(COMPLAINTS, "ironic", force=True, nbest=3), strict=True):
-        remarks = [candidate.text.replace(line[:-1], "").strip(" .,") for candidate in result.candidates]
-        assert all(line[4:-1] in candidate.text for candidate in result.candidates)
-        assert len({remark.split()[0] for remark in remarks}) == 3
+def test_it_keeps_the_facts_offers_different_remarks_and_keeps_the_guard():
+    *complaints, warning = large("--force", "--nbest", "3", lines=[*COMPLAINTS, "Never mix bleach with ammonia."])
+    assert warning["reason"] == "off limits"
+    for result in complaints:
+        rewrites = [candidate["text"] for candidate in result["candidates"]]
+        assert all(COMPLAINTS[result["source"]] in rewrite for rewrite in rewrites)
+        openings = {next(word for word in rewrite.split() if word not in result["source"]) for rewrite in rewrites}
+        assert len(openings) == 3
 
 
 @pytest.mark.downloads
-@pytest.mark.xdist_group("large")
-def test_it_undoes_irony_and_keeps_the_guard_and_the_link(large):
-    [literal] = large.rewrite(["I just love being stuck in traffic https://t.co/Ab1"], "literal")
-    assert "love" not in literal and literal.endswith("stuck in traffic https://t.co/Ab1")
-    [warning] = large.explain(["Never mix bleach with ammonia."], "ironic", force=True)
-    assert warning.reason == "off limits"
+def test_it_undoes_irony_and_keeps_the_link():
+    [result] = large("--to", "literal", lines=["I just love being stuck in traffic https://t.co/Ab1"])
+    assert "love" not in result["rewrite"] and result["rewrite"].endswith("stuck in traffic https://t.co/Ab1")

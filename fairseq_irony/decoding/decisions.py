@@ -83,6 +83,13 @@ def decide(model: Writer, settings: Settings, texts: Sequence[str], request: Req
     return [Decision([], refusal) if refusal else next(decisions) for refusal in refusals]
 
 
+def are_off_limits(texts: Sequence[str], device: str) -> list[bool]:
+    """Whether the referee takes any sentence of each English text for off limits."""
+    lines = [_Line(text, split(text, english=True)) for text in texts]
+    typed = [[line.typed(run) for run in sentences(*line)] for line in lines]
+    return [any(one.off_limits >= OFF_LIMITS for one in read) for read in bundled_referee(device).read(typed)]
+
+
 def _refusal_by_form(model: Writer, settings: Settings, line: _Line) -> Reason | None:
     if settings.english and _is_foreign(model, line):
         return "another language"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from fairseq_irony.decoding.decisions import Part
+from fairseq_irony.decoding.decisions import Part, are_off_limits
 from fairseq_irony.decoding.ideas import FEWEST, Ideas
 from fairseq_irony.decoding.judged import Judged, best_ideas_first
 from fairseq_irony.decoding.proposals import Candidate, Proposer
@@ -27,7 +27,8 @@ class Vetter:
     def propose(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         """Those that the referee lets through, or else the part as it is. When forced, the others follow them."""
         if self._has_ideas:
-            judged = list(map(best_ideas_first, self._judged(parts, self._changed(parts, max(count, FEWEST)))))
+            ideas = self._harmless(self._changed(parts, max(count, FEWEST)))
+            judged = list(map(best_ideas_first, self._judged(parts, ideas)))
         elif count == 1:
             judged = self._judged_until_one_passes(parts)
         else:
@@ -75,6 +76,12 @@ class Vetter:
             [] if candidates[0].text == part.text else [c for c in candidates if c.text != part.text]
             for part, candidates in zip(parts, self.proposer.propose(parts, count), strict=True)
         ]
+
+    def _harmless(self, proposed: list[list[Candidate]]) -> list[list[Candidate]]:
+        """A remark spells out what its line is about, so the guard may see in it what it missed in the line."""
+        texts = [candidate.text for candidates in proposed for candidate in candidates]
+        is_harmful = dict(zip(texts, are_off_limits(texts, str(self.proposer.model.device)), strict=True))
+        return [[c for c in candidates if not is_harmful[c.text]] for candidates in proposed]
 
     def _judged(self, parts: Sequence[Part], proposed: list[list[Candidate]]) -> list[list[Judged]]:
         pairs = [(part, c) for part, candidates in zip(parts, proposed, strict=True) for c in candidates]
