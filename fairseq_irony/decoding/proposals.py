@@ -22,7 +22,8 @@ from fairseq_irony.tokens.writer import Writer
 BATCH_SIZE = 64
 BATCH_BEAMS = 320  # hypotheses at once, each of which holds a score for every symbol
 BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
-ON_A_GPU, BACKBONE_ON_A_GPU = 16, 4  # times as many. A pretrained decoder keeps far more for each hypothesis
+BACKBONE_TOKENS = 2048  # in their place. flan-t5-base keeps 74 kB for each, and as much for each that it writes
+ON_A_GPU = 16  # times as many
 CHOICES = 5  # the likeliest rewrites, among which length and style decide
 
 
@@ -73,11 +74,12 @@ class Proposer:
                 del found[i][count:]
         return found
 
-    @property
-    def _room(self) -> int:
-        if str(self.model.device) == "cpu":
-            return 1
-        return BACKBONE_ON_A_GPU if self.model.backbone else ON_A_GPU
+    def _most_parts(self, length: int) -> int:
+        """In a batch of sources of this many tokens."""
+        room = 1 if str(self.model.device) == "cpu" else ON_A_GPU
+        tokens = BACKBONE_TOKENS if self.model.backbone else BATCH_TOKENS
+        beams = room * min(BATCH_BEAMS, tokens // length)
+        return min(room * BATCH_SIZE, beams // self.finder.beam_size)
 
     def _batches(self, parts: Sequence[Part]) -> Iterator[list[int]]:
         """Indices, by length. In 8 bits a batch holds one padded length, so that a part's result is its own."""
@@ -86,8 +88,7 @@ class Proposer:
             by_length[self.model.notation.padded_length(forms(part.words))].append(i)
         batch: list[int] = []
         for length, group in sorted(by_length.items()):
-            beams = min(BATCH_BEAMS, BATCH_TOKENS // length)
-            most = self._room * min(BATCH_SIZE, beams // self.finder.beam_size)
+            most = self._most_parts(length)
             for i in group:
                 if batch and (len(batch) >= most or (i == group[0] and self.model.notation.length_step > 1)):
                     yield batch
