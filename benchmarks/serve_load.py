@@ -1,10 +1,11 @@
 """Many clients at once on `fairseq-irony serve`, beside the command on the same lines: text, speed and memory.
 
-It exits with 1 if a request fails or a text differs. It needs Linux, and a core each for the server and the clients.
+It exits with 1 if a request fails or a text differs. It needs Linux. The command and the server both get every core.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -42,20 +43,21 @@ class Tally:
 class Load(NamedTuple):
     tallies: list[Tally]
     seconds: float
-    cpu_seconds: float  # of the server
     megabytes: list[int]  # of the server, at even intervals
 
 
 def run_command(task: str, lines: list[str]) -> tuple[dict[str, str], float]:
-    """Each line's answer, and the lines in a second of CPU time, without the time that it takes to start."""
+    """Each line's answer, and the lines in a second, without the time that it takes to start."""
     with tempfile.TemporaryDirectory() as folder:
         path, out = Path(folder, "lines.txt"), Path(folder, "out.jsonl")
         seconds = []
-        for some in STARTERS, STARTERS + lines:
+        for some in STARTERS, STARTERS, STARTERS + lines:  # the first may have to fill the cache
             path.write_text("".join(f"{line}\n" for line in some), "utf-8")
-            seconds.append(measure("fairseq-irony", task, path, "--json", "--out", out).seconds)
+            start = time.monotonic()
+            measure("fairseq-irony", task, path, "--json", "--out", out, cores=len(os.sched_getaffinity(0)))
+            seconds.append(time.monotonic() - start)
         answers = [json.loads(record)[COMPARED[task]] for record in read_lines(out)]
-    return dict(zip(lines, answers[len(STARTERS) :], strict=True)), len(lines) / (seconds[1] - seconds[0])
+    return dict(zip(lines, answers[len(STARTERS) :], strict=True)), len(lines) / (seconds[2] - seconds[1])
 
 
 @contextmanager
@@ -109,11 +111,6 @@ def megabytes(pid: int) -> int:
     return int(status["VmRSS"].split()[0]) // 1024
 
 
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / 100  # Linux reports hundredths
-
-
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=COMPARED, default="rewrite")
@@ -128,7 +125,7 @@ def parse_options() -> argparse.Namespace:
 def load(options: argparse.Namespace, address: str, pid: int, wanted: dict[str, str], size: int) -> Load:
     # Each client has lines of its own. A detector reads a repeated line only once, which would flatter the server.
     shares = [list(wanted)[number :: options.clients] for number in range(options.clients)]
-    start, used = time.monotonic(), cpu_seconds(pid)
+    start = time.monotonic()
     with ThreadPoolExecutor(options.clients) as pool:
         until = start + options.seconds
         running = [pool.submit(client, address, options.task, requests_of(s, size), wanted, until) for s in shares]
@@ -136,7 +133,7 @@ def load(options: argparse.Namespace, address: str, pid: int, wanted: dict[str, 
         for _ in range(6):
             time.sleep(options.seconds / 6)
             memory.append(megabytes(pid))
-    return Load([future.result() for future in running], time.monotonic() - start, cpu_seconds(pid) - used, memory)
+    return Load([future.result() for future in running], time.monotonic() - start, memory)
 
 
 def main() -> None:
@@ -149,16 +146,16 @@ def main() -> None:
     wanted, rate = run_command(options.task, lines)
 
     print(f"The command: {rate:.0f} lines a second. The server, with {options.clients} clients:\n")
-    print("| Texts a request | Lines/s | Of the command | By CPU time | Median wait | Errors | Wrong | MB, over time |")
-    print("|---|---|---|---|---|---|---|---|")
+    print("| Texts a request | Lines/s | Of the command | Median wait | Errors | Wrong | MB, over time |")
+    print("|---|---|---|---|---|---|---|")
     failures = 0
     with serving(options.task, options.clients) as (address, pid):
         for size in options.texts:
-            tallies, seconds, cpu, memory = load(options, address, pid, wanted, size)
+            tallies, seconds, memory = load(options, address, pid, wanted, size)
             waits = [wait for tally in tallies for wait in tally.waits]
             errors, wrong = sum(tally.errors for tally in tallies), sum(tally.wrong for tally in tallies)
             done = size * len(waits)
-            speeds = [f"{done / seconds:.0f}", f"{done / seconds / rate:.0%}", f"{done / cpu / rate:.0%}"]
+            speeds = [f"{done / seconds:.0f}", f"{done / seconds / rate:.0%}"]
             cells = [size, *speeds, f"{median(waits or [0]):.2f} s", errors, wrong, " ".join(map(str, memory))]
             print(f"| {' | '.join(map(str, cells))} |", flush=True)
             failures += errors + wrong
