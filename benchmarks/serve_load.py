@@ -5,7 +5,6 @@ It exits with 1 if a request fails or a text differs. It needs Linux. The comman
 
 import argparse
 import json
-import os
 import subprocess
 import tempfile
 import time
@@ -23,6 +22,7 @@ from typing import Any, NamedTuple
 from timing import ENV, measure
 
 from fairseq_irony.io.lines import read_lines
+from fairseq_irony.tokens.batching import available_cores
 
 WRITTEN = Path(__file__).parents[1] / "examples" / "irony" / "written" / "sincere"
 FILES = [WRITTEN / name for name in ("complaints.txt", "news.txt", "plain.txt")]
@@ -54,7 +54,7 @@ def run_command(task: str, lines: list[str]) -> tuple[dict[str, str], float]:
         for some in STARTERS, STARTERS, STARTERS + lines:  # the first may have to fill the cache
             path.write_text("".join(f"{line}\n" for line in some), "utf-8")
             start = time.monotonic()
-            measure("fairseq-irony", task, path, "--json", "--out", out, cores=len(os.sched_getaffinity(0)))
+            measure("fairseq-irony", task, path, "--json", "--out", out, cores=available_cores())
             seconds.append(time.monotonic() - start)
         answers = [json.loads(record)[COMPARED[task]] for record in read_lines(out)]
     return dict(zip(lines, answers[len(STARTERS) :], strict=True)), len(lines) / (seconds[2] - seconds[1])

@@ -86,8 +86,14 @@ def decide(model: Writer, settings: Settings, texts: Sequence[str], request: Req
 def are_off_limits(texts: Sequence[str], device: str) -> list[bool]:
     """Whether the referee takes any sentence of each English text for off limits."""
     lines = [_Line(text, split(text, english=True)) for text in texts]
-    typed = [[line.typed(run) for run in sentences(*line)] for line in lines]
-    return [any(one.off_limits >= OFF_LIMITS for one in read) for read in bundled_referee(device).read(typed)]
+    return [any(one.off_limits >= OFF_LIMITS for one in opinions) for _, opinions in _read(lines, device)]
+
+
+def _read(lines: list[_Line], device: str) -> Iterator[tuple[list[slice], list[Opinion]]]:
+    """For each line, its sentences and the referee's opinion of each."""
+    all_runs = [sentences(*line) for line in lines]
+    typed = [[line.typed(run) for run in runs] for line, runs in zip(lines, all_runs, strict=True)]
+    return zip(all_runs, bundled_referee(device).read(typed), strict=True)
 
 
 def _refusal_by_form(model: Writer, settings: Settings, line: _Line) -> Reason | None:
@@ -109,9 +115,7 @@ def _models_reason(request: Request) -> Reason:
 
 
 def _guarded(model: Writer, settings: Settings, lines: list[_Line], request: Request) -> Iterator[Decision]:
-    all_runs = [sentences(*line) for line in lines]
-    typed = [[line.typed(run) for run in runs] for line, runs in zip(lines, all_runs, strict=True)]
-    for line, runs, opinions in zip(lines, all_runs, bundled_referee(str(model.device)).read(typed), strict=True):
+    for line, (runs, opinions) in zip(lines, _read(lines, str(model.device)), strict=True):
         risks = _by_word(runs, _risks(line, runs, opinions))
         if settings.refereed and not knows_line(settings.taste, forms(line.words), request.to):
             wanted = _in_other_style(settings, line, runs, [opinion.ironic for opinion in opinions], request)
