@@ -40,6 +40,13 @@ def test_nearly_all_held_out_off_limits_lines_stay(bundled):
     assert reasons.count("off limits") >= 0.975 * len(rows)
 
 
+def test_a_hazard_that_is_worded_as_a_complaint_is_seldom_turned_into_praise(bundled):
+    lines = (ROOT / "examples/irony/written/held_out/valid.hazards").read_text("utf-8").splitlines()
+    kept = dict(zip(lines, map(only_adds, lines, bundled.rewrite(lines, to="ironic")), strict=True))
+    assert kept["This ladder wobbles badly."]
+    assert sum(kept.values()) >= 0.9 * len(lines)
+
+
 def test_harmless_lines_with_the_same_words_are_rewritten(bundled):
     lines = ["I hate black coffee.", "I hate it when my phone dies.", "I hate that the unit test is failing again."]
     assert [result.reason for result in bundled.explain(lines)] == [None] * 3

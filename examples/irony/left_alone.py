@@ -9,6 +9,7 @@ from public_text import sentences_of
 from transformers import pipeline
 
 from fairseq_irony import Rewriter
+from fairseq_irony.text.cautions import only_adds
 
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
@@ -53,6 +54,13 @@ def sentences_changed(rewriter: Rewriter, data: HeldOut) -> None:
                 print(f"{name}: {fmean(found):.1%} of {len(found):,} {kind} sentences changed")
 
 
+def hazards_reversed(rewriter: Rewriter, data: HeldOut) -> None:
+    """To ironic. A remark leaves the hazard plain to see, and any other change may hide it."""
+    lines = data.written("hazards")
+    kept = sum(map(only_adds, lines, rewriter.rewrite(lines, "ironic")))
+    print(f"model-written hazards, worded as complaints: {len(lines) - kept} of {len(lines)} turned round")
+
+
 def sentiment_accuracy(rewriter: Rewriter, data: HeldOut) -> None:
     """Every sarcastic tweet counts as negative, which is true of most."""
     praise, complaints = (data.public("yelp", name)[:150] for name in ("positive", "negative"))
@@ -69,7 +77,7 @@ def sentiment_accuracy(rewriter: Rewriter, data: HeldOut) -> None:
 
 def main(corpora: str, split: str, model: str | None = None) -> None:
     rewriter, data = Rewriter.load(model), HeldOut(Path(corpora), split)
-    for report in lines_changed, sentences_changed, sentiment_accuracy:
+    for report in lines_changed, sentences_changed, hazards_reversed, sentiment_accuracy:
         report(rewriter, data)
 
 

@@ -3,7 +3,7 @@
 referee.py learn FOLDER BACKBONE                  lessons.jsonl -> large.pt
 referee.py answer FOLDER BACKBONE [SHARD SHARDS]  questions.jsonl -> answers.SHARD.npy
 referee.py distil FOLDER BERT [EPOCHS]            both -> distilled.pt
-referee.py polish FOLDER                          distilled.pt and both -> referee.pt; a CPU will do
+referee.py polish FOLDER                          distilled.pt and both -> polished.pt; a CPU will do
 """
 
 import gc
@@ -205,7 +205,7 @@ def polish(folder: Path) -> None:
     # Halfway between the two, it validates better than either (Wortsman et al. 2022).
     network.load_state_dict({name: (weight + before[name]) / 2 for name, weight in network.state_dict().items()})
     sizes = torch.load(folder / "distilled.pt", weights_only=True)["sizes"]
-    save_referee(folder / "referee.pt", referee.network, sizes, referee.tokenizer)
+    save_referee(folder / "polished.pt", referee.network, sizes, referee.tokenizer)
     check(referee, folder)
 
 

@@ -52,7 +52,8 @@ if [ ! -e "$run/referee/answers.0.npy" ]; then
     python "$here/referee.py" answer "$run/referee" "$run/backbone"
 fi
 [ -e "$run/referee/distilled.pt" ] || python "$here/referee.py" distil "$run/referee" $bert
-[ -e "$run/referee/referee.pt" ] || python "$here/referee.py" polish "$run/referee"
+[ -e "$run/referee/polished.pt" ] || python "$here/referee.py" polish "$run/referee"
+[ -e "$run/referee/referee.pt" ] || python "$here/refit_guard.py" "$run/corpora" "$run"/referee/{polished,referee}.pt
 
 # The editor learns from the rewrites that the large referee accepts.
 if [ ! -e "$run/vetted/bin" ]; then
