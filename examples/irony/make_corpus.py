@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from make_lessons import shown
-from public_text import Corpora, Pair, restyle, view
+from public_text import Corpora, Pair, restyle, some, view
 from sources import gather
 from training_folder import new_words, only_adds, writable_words, write_lines
 
@@ -63,9 +63,6 @@ class Answers:
 def main(corpora: Corpora, answers: Answers, out: Path) -> None:
     rng, sources = Random(1), gather(corpora)
 
-    def some(lines: list[str], count: int) -> list[str]:
-        return rng.sample(lines, min(count, len(lines)))
-
     # The teacher must be sure of its rewrite, or else find it ironic. Remarks alone would crowd out the flips.
     ironised = [
         p
@@ -94,7 +91,8 @@ def main(corpora: Corpora, answers: Answers, out: Path) -> None:
 
     # The lines to leave alone. Sincere praise is the hard case, since it uses the words of irony.
     literal = [line for line in sources.others if (answers.irony(line) or 0) < 0.7] + sources.sincere * 6
-    literal += some(sources.complaints, 15_000) + some([rewrite for _, rewrite in pairs["literal"]], 25_000)
+    literal += some(sources.complaints, 15_000, rng)
+    literal += some([rewrite for _, rewrite in pairs["literal"]], 25_000, rng)
     ironic = [line for line in sources.ironic if (answers.irony(line) or 0) > 0.5]
     ironic += [pair[1] for pair in evident] + [p.rewrite for p in made]
 

@@ -10,7 +10,7 @@ from random import Random
 import written_text as written
 from make_polish import right_pairs
 from pool import gather_pool
-from public_text import Corpora, Pair, sentences_of, view
+from public_text import Corpora, Pair, sentences_of, some, view
 from situations import remarks, situations
 from sources import is_check
 from training_folder import new_words, only_adds, writable_words, write_pairs
@@ -71,10 +71,6 @@ def to_literal(framed: list[Pair], best: list[Pair], right: list[Pair], rng: Ran
     pairs = best * 2 + [(rewrite, source) for source, rewrite in some(framed, PAIRS // 20, rng)]
     pairs += some(right, PAIRS - len(pairs), rng)
     return [edited_sentences(pair) if rng.random() < 0.6 else pair for pair in pairs]
-
-
-def some(pairs: list[Pair], count: int, rng: Random) -> list[Pair]:
-    return rng.sample(pairs, min(count, len(pairs)))
 
 
 def main(corpora: Corpora, out: Path) -> None:

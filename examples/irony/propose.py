@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from pool import gather_pool
-from public_text import Corpora
+from public_text import Corpora, some
 
 from fairseq_irony import Rewriter
 from fairseq_irony.decoding.beam import Beam
@@ -43,16 +43,13 @@ def main(corpora: Corpora, model: Path, out: Path) -> None:
     rewriter, pool = Rewriter.load(model), gather_pool(corpora)
     done = {(to, text) for to, text, _ in map(json.loads, out.open())} if out.exists() else set()
     for to, shares in SHARES.items():
-        texts = [text for name, most in shares.items() for text in some(pool[name], most) if (to, text) not in done]
+        drawn = (text for name, most in shares.items() for text in some(pool[name], most, Random(1)))
+        texts = [text for text in drawn if (to, text) not in done]
         texts = [text for text in dict.fromkeys(texts) if 0 < len(split(text)) <= rewriter.settings.max_words]
         for block in (texts[i : i + BLOCK] for i in range(0, len(texts), BLOCK)):
             rows = zip(block, proposals(rewriter, block, to), strict=True)
             with out.open("a", encoding="utf-8") as file:
                 file.write("".join(json.dumps([to, text, found]) + "\n" for text, found in rows))
-
-
-def some(texts: list[str], most: int) -> list[str]:
-    return Random(1).sample(texts, min(most, len(texts)))
 
 
 if __name__ == "__main__":

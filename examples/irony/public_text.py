@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.corpus.held_out import HeldOutFilter
@@ -15,6 +16,7 @@ from fairseq_irony.text import english, words
 from fairseq_irony.text.windows import sentences
 
 Pair = tuple[str, str]  # literal, ironic
+Item = TypeVar("Item")
 
 LONGEST = 32  # words
 _TRAILING_TAGS = re.compile(r"(\s+(#\w+|https?://\S+))+$")
@@ -23,6 +25,10 @@ _TRAILING_TAGS = re.compile(r"(\s+(#\w+|https?://\S+))+$")
 @cache
 def view(text: str) -> list[str]:
     return words.forms(words.split(text, english=True))
+
+
+def some(items: list[Item], most: int, rng: Random) -> list[Item]:
+    return rng.sample(items, min(most, len(items)))
 
 
 def sentences_of(text: str) -> list[str]:

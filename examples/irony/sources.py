@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 import written_text as written
-from public_text import Corpora, Pair, view
+from public_text import Corpora, Pair, some, view
 
 from fairseq_irony.corpus.copies import key
 from fairseq_irony.corpus.pairs import is_minimal
@@ -24,9 +24,6 @@ class Sources:
 
 def gather(corpora: Corpora) -> Sources:
     rng = Random(1)
-
-    def some(lines: list[str], count: int) -> list[str]:
-        return rng.sample(lines, min(count, len(lines)))
 
     def usable(pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in dict.fromkeys(pairs) if corpora.allowed(*pair) and view(pair[0]) != view(pair[1])]
@@ -49,12 +46,12 @@ def gather(corpora: Corpora) -> Sources:
 
     ironic = [*tweets, *corpora.lines("semeval2015/train.ironic"), *(pair[1] for pair in sign + flute)]
     ironic += [reply for reply in corpora.posts("sarc/train.tsv", "ironic") if 3 <= len(view(reply)) <= 24]
-    complaints = [*unhappy, *some(reviews, 25_000), *some(corpora.lines("mishra2019/train.negative"), 25_000)]
+    complaints = [*unhappy, *some(reviews, 25_000, rng)]
+    complaints += some(corpora.lines("mishra2019/train.negative"), 25_000, rng)
     complaints += [*(pair[0] for pair in sign + flute), *corpora.lines("flute/train.literal")]
     others = [*corpora.lines("sentiment140/train.positive", "cliche2014/train.literal", "isarcasmeval/train.literal")]
-    others += some(corpora.lines("yelp/train.positive"), 30_000) + some(
-        corpora.lines("mishra2019/train.positive"), 10_000
-    )
+    others += some(corpora.lines("yelp/train.positive"), 30_000, rng)
+    others += some(corpora.lines("mishra2019/train.positive"), 10_000, rng)
     praise = [line for line in [*written.lines("sincere/*.txt"), *sincere] if corpora.allowed(line)]
     ironic, complaints, others = (list(dict.fromkeys(lines)) for lines in (ironic, complaints, others))
     return Sources(usable(plain), usable(other), usable(vetted), usable(rough), praise, ironic, complaints, others)
