@@ -218,7 +218,14 @@ def test_english_edits_fit_their_place(text, view, rewrite):
 
 
 @pytest.mark.parametrize(
-    ("text", "rewrite"), [("静かだ。", "静かです。"), ("猫だ", "黒い猫だよ"), ("Tu viens !", "Vous venez !")]
+    ("text", "rewrite"),
+    [
+        ("静かだ。", "静かです。"),
+        ("猫だ", "黒い猫だよ"),
+        ("Tu viens !", "Vous venez !"),
+        ("Tu viens ?", "Venez donc !"),
+        ("Du kommst.", "Kommen Sie!"),
+    ],
 )
 def test_spacing_in_other_languages(text, rewrite):
     words = split(text)
