@@ -224,6 +224,7 @@ def test_english_edits_fit_their_place(text, view, rewrite):
         ("猫だ", "黒い猫だよ"),
         ("Tu viens !", "Vous venez !"),
         ("Tu viens ?", "Venez donc !"),
+        ("Viens donc ?", "Viens !"),
         ("Du kommst.", "Kommen Sie!"),
     ],
 )

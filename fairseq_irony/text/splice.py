@@ -13,7 +13,8 @@ _joins_left = regex.compile(rf"[{_NO_SPACE}\p{{Pe}}\p{{Pf}}\p{{Terminal_Punctuat
 _joins_right = regex.compile(rf"[{_NO_SPACE}\p{{Ps}}\p{{Pi}}¿¡]", regex.V1).match
 _is_frown = regex.compile(r"[:;=].*[(\[{]").fullmatch  # its bracket opens nothing
 _is_mark = regex.compile(r"[^\w@#]").match
-_STOPS = ".!?"
+_is_stop = regex.compile(r"[.!?]+").fullmatch
+_ends_in_a_spaced_stop = regex.compile(r"\s[.!?]+$").search
 
 
 def splice(text: str, words: Sequence[Word], edits: Sequence[Edit]) -> str:
@@ -48,11 +49,11 @@ def _filling(before: str, old: str, after: str, words: Sequence[str]) -> str:
         leaned = (not lead and not _is_mark(gone[0])) or (not trail and not _is_mark(gone[-1]))
         return "" if leaned or not before or not after else lead or trail or usual_space(before, after)
 
-    spaces = [usual_space(left, right) for left, right in pairwise(words)]
-    if spaces and not words[-1].strip(_STOPS) and gone.rstrip(_STOPS)[-1:].isspace():
-        spaces[-1] = " "  # French and tokenised text have one before a stop
-    new = words[0] + "".join(space + word for space, word in zip(spaces, words[1:], strict=True))
-    usual_lead, usual_trail = usual_space(before, new), usual_space(new, after)
+    spaces = [usual_space(left, right) for left, right in pairwise([before, *words])]  # one before each word
+    if _is_stop(words[-1]) and _ends_in_a_spaced_stop(gone) and (before or words[1:]):
+        spaces[-1] = " "  # as in French and in tokenised text
+    new = words[0] + "".join(space + word for space, word in zip(spaces[1:], words[1:], strict=True))
+    usual_lead, usual_trail = spaces[0], usual_space(new, after)
     if gone:
         # The typed spacing holds wherever a word replaces a word, or a mark a mark.
         lead = lead if bool(_is_mark(gone[0])) == bool(_is_mark(new[0])) else usual_lead
