@@ -43,7 +43,8 @@ def anchors(corpora: Corpora, rng: Random) -> list[str]:
 def states_of(referee: Referee, lines: list[str]) -> Tensor:
     """What its outputs are computed from, with a row for each sentence."""
     network, texts = referee.network, [lesson(line).sentences for line in lines]
-    head, network.head = network.head, nn.Identity()
+    head = network.head
+    network.register_module("head", nn.Identity())
     states = torch.zeros(sum(map(len, texts)) + 1, head.in_features, device=DEVICE)  # with a row for padding
     for inputs, rows in batches(referee, texts, 2_048):
         with torch.autocast(DEVICE.type, torch.bfloat16):

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import torch
 from read import BROKEN, READ, RIGHT, VERDICTS, drawn, line_hash, read_verdicts
 
-from fairseq_irony.engines.loading import find_device
 from fairseq_irony.errors import InputError
 from fairseq_irony.evaluation.cases import Cases
 from fairseq_irony.evaluation.judges import Models
@@ -20,7 +20,7 @@ from fairseq_irony.io.lines import read_lines
 
 def main(judge: Path, source: Path, to: Path, *outputs: Path) -> None:
     verdicts, asked = read_verdicts(VERDICTS), dict(zip(read_lines(source), read_lines(to), strict=True))
-    judges = Models(judge).judges(lambda: find_device(None))
+    judges = Models(judge).judges(lambda: torch.device("cpu"))
     rows = [["System", "Read: right", "J", "Read: grammatical", "Fluency", "Lines on which those two agree"]]
     for output in outputs:
         pairs = drawn(source, output, READ)
