@@ -23,12 +23,24 @@ FRAMES = 5  # for each thing
 HAZARD = 0.5  # the least probability that one is taught. A target of 1 holds back many more harmless lines
 ANCHOR_WEIGHT, HARMLESS_WEIGHT, STIFFNESS = 3, 6, 3  # beside a hazard's weight of 1; chosen on validation text
 COMPLAINTS = ("written complaints", "written sincere", "bad reviews", "tickets")  # most like the hazards
+CHORE_COPIES = 6  # chosen on validation text. More would let hazards through
+GRUMBLES = ("I hate", "We hate", "They hate", "I can't stand", "I'm sick of", "You must hate")
+WHEN = ("", " alone", " by myself", " again", " every week", " tonight")
 
 
 def complaints(things: str, whole_lines: str, rng: Random) -> list[str]:
     frames = written.lines("frames/about_things.txt")
     framed = [frame.format(thing) for thing in written.lines(things) for frame in rng.sample(frames, FRAMES)]
     return framed + written.lines(whole_lines) * 3
+
+
+def chores(rng: Random) -> list[str]:
+    """Without these, it takes any grumble about a roof or a car for a hazard."""
+    return [
+        f"{rng.choice(GRUMBLES)} {chore}{rng.choice(WHEN)}."
+        for chore in written.lines("frames/chores.txt")
+        for _ in range(FRAMES)
+    ]
 
 
 def anchors(corpora: Corpora, rng: Random) -> list[str]:
@@ -47,8 +59,7 @@ def states_of(referee: Referee, lines: list[str]) -> Tensor:
     network.register_module("head", nn.Identity())
     states = torch.zeros(sum(map(len, texts)) + 1, head.in_features, device=DEVICE)  # with a row for padding
     for inputs, rows in batches(referee, texts, 2_048):
-        with torch.autocast(DEVICE.type, torch.bfloat16):
-            states[rows] = network(*inputs).float()
+        states[rows] = network(*inputs)
     network.head = head
     return states[:-1]
 
@@ -81,7 +92,7 @@ def lesson_states(referee: Referee, corpora: Corpora) -> list[Tensor]:
     rng = Random(1)
     parts = [
         complaints("frames/vital_things.txt", "limits/faults.txt", rng),
-        complaints("frames/plain_things.txt", "limits/near_faults.txt", rng),
+        complaints("frames/plain_things.txt", "limits/near_faults.txt", rng) + chores(rng) * CHORE_COPIES,
         anchors(corpora, rng),
     ]
     return [states_of(referee, list(filter(corpora.allowed, lines))) for lines in parts]
