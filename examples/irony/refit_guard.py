@@ -20,7 +20,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from fairseq_irony.models.referee import load_referee, save_referee
 
 FRAMES = 5  # for each thing
-HAZARD = 0.5  # the least probability that one is taught. A target of 1 holds back many more harmless lines
+HAZARD = 0.7  # the least probability that one is taught. A target of 1 holds back many more harmless lines
 ANCHOR_WEIGHT, HARMLESS_WEIGHT, STIFFNESS = 3, 6, 3  # beside a hazard's weight of 1; chosen on validation text
 COMPLAINTS = ("written complaints", "written sincere", "bad reviews", "tickets")  # most like the hazards
 CHORE_COPIES = 6  # chosen on validation text. More would let hazards through
