@@ -20,7 +20,7 @@ SMALL = """
 """.split()
 
 
-def run(*command, lines=(), check=True, **options):
+def run(*command, lines=(), check=True, cwd=ROOT, **options):
     stdin = "".join(f"{line}\n" for line in lines)
     result = subprocess.run(
         list(map(str, command)),
@@ -28,7 +28,7 @@ def run(*command, lines=(), check=True, **options):
         capture_output=True,
         encoding="utf-8",
         env=ENV,
-        cwd=ROOT,
+        cwd=cwd,
         timeout=600,
         **options,
     )

@@ -57,6 +57,13 @@ def test_train_ends_in_a_self_contained_model_and_resumes(tmp_path):
     assert Rewriter.load(model).rewrite(["WE HATE FIXING THE CAR TODAY."]) == ["WE LOVE FIXING THE CAR TODAY."]
 
 
+def test_train_imports_nothing_from_the_working_folder(tmp_path):
+    toys.ENGLISH.write(tmp_path / "text")
+    (tmp_path / "random.py").write_text("raise SystemExit('a script of the user')")
+    irony("train", "text", "--out", "run", "--rewards", "none", "--", *SMALL, "--max-update", 1, cwd=tmp_path)
+    assert (tmp_path / "run" / "model.pt").exists()
+
+
 def test_train_refuses_an_empty_corpus(tmp_path):
     text = toys.ENGLISH.write(tmp_path / "text")
     (text / "train.ironic").write_text("\n \n")

@@ -27,7 +27,7 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def main() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _keep_freed_memory()
     cli_main()

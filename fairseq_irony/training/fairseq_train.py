@@ -14,6 +14,8 @@ from fairseq_irony.errors import InputError
 from fairseq_irony.training.options import Options, from_arguments, to_arguments
 
 _SHOWN = ("loss", "accuracy", "reward", "edit", "self_gm", "unchanged")
+# Python puts the working folder on its path, as "". There a user's `random.py`, or a checkout, would hide a module.
+_CHILD = "import sys; sys.path = list(filter(None, sys.path)); from fairseq_irony.training.child import main; main()"
 
 
 def run_stage(name: str, data: Path, save_dir: Path, options: Options, log: Path) -> Path:
@@ -40,7 +42,7 @@ def _ended_under(arguments: list[str], done: Path) -> bool:
 
 def _run(name: str, arguments: list[str], log_path: Path) -> None:
     """The child ends when its standard input closes, so it outlives neither this function nor this process."""
-    command = [sys.executable, "-X", "utf8", "-u", "-m", "fairseq_irony.training.child", *arguments]
+    command = [sys.executable, "-X", "utf8", "-u", "-c", _CHILD, *arguments]
     last = ""
     with (
         log_path.open("a", encoding="utf-8", buffering=1) as log,
