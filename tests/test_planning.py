@@ -1,6 +1,7 @@
 """What `train` chooses for the data and the time, with a stand-in for fairseq-train and no download."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -47,10 +48,13 @@ def train(tmp_path, monkeypatch, finish):
         options = ran[name] = {key: " ".join(values) for key, values in from_arguments(arguments[1:]).items()}
         state = files.read(CHECKPOINTS[options["arch"]])
         state["cfg"] |= {"lr_scheduler": {}, "optimization": {"max_update": 0}}
+        state["cfg"]["checkpoint"] = {"best_checkpoint_metric": "loss"}
         if "backbone" in options:
             state["cfg"]["model"]["backbone"] = options["backbone"]
         (tmp_path / options["save-dir"]).mkdir(exist_ok=True)
-        files.save(state, tmp_path / options["save-dir"] / "checkpoint_last.pt")
+        for which, loss in run.losses.items():
+            state["extra_state"]["val_loss"] = loss
+            files.save(state, tmp_path / options["save-dir"] / f"checkpoint_{which}.pt")
 
     def run(toy, line=""):
         ran.clear()
@@ -58,6 +62,7 @@ def train(tmp_path, monkeypatch, finish):
         run.said = CliRunner().invoke(app, command.split(), catch_exceptions=False).stderr
         return dict(ran)
 
+    run.losses = {"last": None}  # in validation, of each checkpoint that a stage leaves
     monkeypatch.setattr(fairseq_train, "_run", stand_in)
     monkeypatch.setattr(choice, "load_pretrained", lambda *_: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
@@ -104,6 +109,40 @@ def test_pairs_get_the_time_and_a_schedule_that_fits_it(train, tmp_path):
     assert (long["pre-training"]["stop-time-hours"], long["pre-training"]["style-noise-weight"]) == ("1.900000", "0")
     for name in "warmup-updates", "validate-interval-updates":
         assert int(short["pre-training"][name]) < int(long["pre-training"][name])
+
+
+def test_on_few_pairs_the_rate_falls_to_an_end_that_the_user_can_move(train, tmp_path, monkeypatch):
+    toys.GERMAN.write_pairs(tmp_path / "text")
+    short, long = (train(toys.GERMAN, f"--minutes {minutes}")["pre-training"] for minutes in (1, 120))
+    assert (long["lr-scheduler"], long["max-update"]) == ("timed_decay", "300")
+    assert int(short["batch-size"]) < int(long["batch-size"])
+    assert int(train(toys.GERMAN, "--minutes 120 -- --max-epoch 400")["pre-training"]["max-update"]) >= 400
+    assert train(toys.GERMAN, "-- --max-update 7000")["pre-training"]["max-update"] == "7000"
+
+    monkeypatch.setattr(recipe, "_FEW_PAIRS", 10)
+    assert "max-update" not in train(toys.GERMAN)["pre-training"]
+
+
+@pytest.mark.parametrize("finish", [real_finish.finish])
+@pytest.mark.parametrize(
+    ("loss", "line", "is_used"),
+    [(6, "", True), (24, "", False), (None, "", False), (6, "-- --directed-pairs", False)],
+)
+def test_the_way_back_ranks_rewrites_only_where_it_is_well_learned(train, tmp_path, monkeypatch, loss, line, is_used):
+    monkeypatch.setattr(Chooser, "bonuses", lambda _, texts, __: [0.0] * len(texts))
+    toys.GERMAN.write_pairs(tmp_path / "text")
+    train.losses = {"last": loss}
+    train(toys.GERMAN, f"--backbone {STORED / 'format4' / 't5'} {line}")
+    assert files.read(tmp_path / "run" / "model.pt")["task_state"]["settings"]["round_trip"] == is_used
+
+
+@pytest.mark.parametrize("finish", [Mock()])
+@pytest.mark.parametrize(("loss", "kept"), [(6.1, "last"), (7.0, "best"), (None, "best")])
+def test_the_last_checkpoint_is_kept_unless_it_has_overfitted(train, finish, tmp_path, loss, kept):
+    toys.GERMAN.write_pairs(tmp_path / "text")
+    train.losses = {"best": 5.7, "last": loss}
+    train(toys.GERMAN)
+    assert finish.call_args.args[2].name == f"checkpoint_{kept}.pt"
 
 
 def test_without_pairs_it_fills_in(train, tmp_path):

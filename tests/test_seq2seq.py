@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import encoder_decoders
@@ -182,6 +183,22 @@ def test_a_rewrite_that_breaks_off_loses_a_near_tie(untrained, monkeypatch):
     proposer = Proposer(model, task.build_finder(model, generation_config()), task.settings, 1, None)
     part = Part(0, text := "das ist so doof", words.split(text))
     assert proposer.propose([part], 1) == [[Candidate("das ist nicht gut", -1.5)]]
+
+
+def test_a_rewrite_that_swaps_a_word_loses_a_near_tie_on_its_way_back(trained, monkeypatch):
+    source, right = "Jetzt kannst du sie gern im Park sehen.", "Jetzt können Sie sie gern im Park sehen."
+    swapped = right.replace("Park", "Kino")
+    rewriter = Rewriter.load(trained.path)
+
+    def chosen(lead):
+        found = [Candidate(swapped, -1.0), Candidate(right, -1.0 - lead)]
+        monkeypatch.setattr(Proposer, "_likeliest", lambda *_: [found])
+        return rewriter.rewrite([source])[0]
+
+    assert chosen(lead=0.5) == swapped
+    rewriter.settings = replace(rewriter.settings, round_trip=True)
+    assert chosen(lead=0.5) == right
+    assert chosen(lead=2.5) == swapped
 
 
 def test_an_unfit_backbone_is_refused(build, untrained, tmp_path):

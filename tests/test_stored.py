@@ -20,7 +20,7 @@ WANTED = json.loads((STORED / "outputs.json").read_text("utf-8"))
 def test_a_stored_checkpoint_gives_what_it_gave(name):
     texts, wanted = zip(*WANTED[name].items(), strict=True)
     if "dual" in name:
-        backbone = (STORED / name).with_name("t5") if "seq2seq" in name else None
+        backbone = STORED / "format4" / "t5" if "seq2seq" in name else None
         assert Rewriter.load(STORED / name, backbone=backbone).rewrite(texts) == list(wanted)
     else:
         assert Detector.load(STORED / name, full_precision=True).probability(texts) == pytest.approx(wanted, abs=1e-4)

@@ -1,5 +1,6 @@
 """Reading a checkpoint without running anything in it, and writing one to share."""
 
+import math
 import pickle
 import warnings
 from json import JSONDecodeError
@@ -13,9 +14,9 @@ from fairseq_irony.atomic import check_replaceable, replacing
 from fairseq_irony.checkpoints import config, int8, paths, sanity
 from fairseq_irony.errors import InputError
 
-# Older ones open as they are. 4 has no `taste`, 3 cannot read `by_sentence`, 2 cannot be `refereed`,
-# and 1 has no 8-bit weights, writable words or threshold.
-FORMAT = 5
+# Older ones open as they are. 5 has no `round_trip`, 4 no `taste`, 3 cannot read `by_sentence`,
+# 2 cannot be `refereed`, and 1 has no 8-bit weights, writable words or threshold.
+FORMAT = 6
 
 # Some of fairseq's own models and criterions pass a string from the config to `eval`, so loading
 # with weights_only is not enough: a checkpoint may name only these.
@@ -76,6 +77,14 @@ def load(path: str | Path, arg_overrides: dict[str, Any] | None = None, **_: Any
 def updates_of(state: dict[str, Any]) -> int:
     """How many updates a checkpoint was trained for."""
     return int(state["optimizer_history"][-1]["num_updates"])
+
+
+def validation_loss(checkpoint: Path) -> float:
+    """Infinite if the run did not validate when it saved this, or went by another metric."""
+    state = read(checkpoint)
+    loss = state["extra_state"].get("val_loss")
+    is_known = loss is not None and state["cfg"]["checkpoint"]["best_checkpoint_metric"] == "loss"
+    return float(loss) if is_known else math.inf
 
 
 def export(

@@ -20,7 +20,10 @@ def load_checkpoint(cfg: Any, trainer: Any, **options: Any) -> Any:
     _lock_save_dir(cfg, trainer)
     if start := _starting_point(cfg, trainer.checkpoint_suffix):
         _check_fits(start, trainer)
-    return _stock_load_checkpoint(cfg, trainer, **options)
+    loaded = _stock_load_checkpoint(cfg, trainer, **options)
+    if hasattr(trainer.lr_scheduler, "clock"):  # only now, since loading makes a new scheduler
+        trainer.lr_scheduler.clock = trainer.cumulative_training_time
+    return loaded
 
 
 def _check_best_metric(trainer: Any) -> None:

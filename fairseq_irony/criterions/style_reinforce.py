@@ -178,7 +178,5 @@ def advantages(rewards: Tensor, count: int) -> Tensor:
 
 
 def _round_trip(model: DualModel, returns: list[tuple[list[str], list[str]]], came_to: int) -> Tensor:
-    targets = model.targets(returns)
-    encoder_out = model.encode(model.net_input([rewrite for rewrite, _ in returns], came_to, 1 - came_to))
-    lprobs = model.pick(model.teacher_force(encoder_out, targets).float().log_softmax(dim=-1), targets)
-    return (model.sum_by_row(targets, lprobs) / targets.ne(model.vocabulary.pad()).sum(dim=1)).cpu()
+    lengths = [len(model.notation.target_tokens(*example)) for example in returns]
+    return torch.tensor(model.lprobs_of(returns, 1 - came_to)) / torch.tensor(lengths)

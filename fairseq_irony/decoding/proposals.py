@@ -25,6 +25,9 @@ BATCH_TOKENS = 16_384  # over all beams, each of which holds its source's states
 BACKBONE_TOKENS = 2048  # in their place. flan-t5-base keeps 74 kB for each, and as much for each that it writes
 ON_A_GPU = 16  # times as many
 CHOICES = 5  # the likeliest rewrites, among which length and style decide
+# A rewrite that has lost or swapped a word is unlikely to be turned back into its source.
+ROUND_TRIP = 0.5  # the weight of that log-probability
+CLOSE = 2.0  # nats behind the best within which it is worth another pass through the model
 
 
 class Candidate(NamedTuple):
@@ -50,12 +53,21 @@ class Proposer:
         bonuses = self.chooser.bonuses(texts, self.settings.styles[self.to]) if self.chooser else [0.0] * len(texts)
         by_text = dict(zip(texts, bonuses, strict=True))
         for part, candidates in zip(parts, found, strict=True):
-            candidates[:CHOICES] = sorted(candidates[:CHOICES], key=partial(self._merit, part, by_text), reverse=True)
+            candidates[:CHOICES] = self._ranked(part, candidates[:CHOICES], by_text)
         return [candidates[:count] for candidates in found]
 
-    def _merit(self, part: Part, style_bonuses: dict[str, float], candidate: Candidate) -> float:
-        length = min(len(split(candidate.text)), len(part.words))
-        return candidate.score + self.model.word_reward * length + style_bonuses[candidate.text]
+    def _ranked(self, part: Part, candidates: list[Candidate], style_bonuses: dict[str, float]) -> list[Candidate]:
+        def merit(candidate: Candidate) -> float:
+            length = min(len(split(candidate.text)), len(part.words))
+            return candidate.score + self.model.word_reward * length + style_bonuses[candidate.text]
+
+        ranked = sorted(candidates, key=merit, reverse=True)
+        close = [candidate for candidate in ranked if merit(candidate) > merit(ranked[0]) - CLOSE]
+        if self.settings.round_trip and len(close) > 1:
+            returns = [(forms(split(one.text, self.settings.english)), forms(part.words)) for one in close]
+            back = dict(zip(close, self.model.lprobs_of(returns, 1 - self.to), strict=True))
+            ranked[: len(close)] = sorted(close, key=lambda one: merit(one) + ROUND_TRIP * back[one], reverse=True)
+        return ranked
 
     def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]

@@ -86,6 +86,13 @@ class DualModel(Writer, FairseqEncoderDecoderModel):
 
     # Scoring given outputs. `targets` is (B, T) with padding, and M is the number of its other tokens.
 
+    @torch.inference_mode()
+    def lprobs_of(self, examples: Sequence[tuple[Words, Words]], to: int) -> list[float]:
+        targets = self.targets(examples)
+        encoder_out = self.encoder(**self.net_input([source for source, _ in examples], 1 - to, to))
+        lprobs = self.teacher_force(encoder_out, targets).float().log_softmax(dim=-1)
+        return self.sum_by_row(targets, self.pick(lprobs, targets)).tolist()
+
     def targets(self, examples: Sequence[tuple[Words, Words]]) -> Tensor:
         return self._on_device(self.notation.targets(examples))
 

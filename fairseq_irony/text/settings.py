@@ -22,6 +22,7 @@ class Settings:
     search_margin: float = 3.0  # nats behind the best hypothesis at which the search drops one
     refereed: bool = False  # the referee chooses the sentences to rewrite, and vets the rewrites
     taste: str = ""  # where the referee has no say, since the user's pairs have decided: see text.taste
+    round_trip: bool = False  # whether close rewrites are ranked by how likely each is to be turned back
 
     @property
     def guarded(self) -> bool:

@@ -47,3 +47,7 @@ class Writer:
     def begin(self, sources: Sequence[Words], to: int, protected: Flags) -> Prefixes:
         """The decoder before its first token."""
         raise NotImplementedError
+
+    def lprobs_of(self, examples: Sequence[tuple[Words, Words]], to: int) -> list[float]:
+        """For each source and rewrite, the log-probability that the model writes just that."""
+        raise NotImplementedError

@@ -30,7 +30,8 @@ _SPELLED = 0.98  # the least share of the words
 _SPEEDS = {SMALL: 200, BASE: 100, ENCODER: 1000, None: 4000}
 _GPU_CORES = 50  # what a GPU counts as
 _UNPAIRED_COST = 2  # it writes its own inputs, or learns several losses
-_PASSES, _WORDS = 4, 300_000  # the larger backbone is taken if it has time for either
+# The larger backbone is taken if it has time for so many passes, or for so many words.
+_PAIRED_PASSES, _UNPAIRED_PASSES, _WORDS = 2, 4, 300_000
 
 # With any of these the user describes an editor, or names the weights to start from.
 _OWN_MODEL = {option.name.replace("_", "-") for option in fields(StackConfig)}
@@ -76,7 +77,8 @@ def choose_model(plan: Plan, run: RunFolder, material: Material) -> Model:
     if backbone:
         return Model(arch or SEQ2SEQ, backbone)
     if arch == SEQ2SEQ or (not arch and material.share_spelled_by(_LETTERS) >= _SPELLED):
-        wanted = min(_WORDS, _PASSES * 2 * material.lines * material.words_in_a_line)
+        passes = _PAIRED_PASSES if material.pairs_suffice else _UNPAIRED_PASSES
+        wanted = min(_WORDS, passes * 2 * material.lines * material.words_in_a_line)
         has_time = Model(SEQ2SEQ, BASE).words_in(plan.minutes, material, plan) >= wanted
         return Model(SEQ2SEQ, BASE if has_time else SMALL)
     arch = arch or EDITOR

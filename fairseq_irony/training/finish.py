@@ -1,12 +1,12 @@
 """The end of a run: its model, with the style classifier inside if that helps, and its report."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
 from fairseq_irony.api.rewriter import Rewriter
-from fairseq_irony.checkpoints.files import export
+from fairseq_irony.checkpoints.files import export, validation_loss
 from fairseq_irony.data.folder import DataFolder
 from fairseq_irony.decoding.chooser import Chooser
 from fairseq_irony.tasks.rewrite_scores import RewriteScores
@@ -16,6 +16,9 @@ from fairseq_irony.training.report import LINES, report
 from fairseq_irony.training.run_folder import RunFolder
 from fairseq_irony.training.trial import Trial
 
+# Bits for a sentence. Above this a rewrite does not tell what its source was, and the way back only costs time.
+_BY_A_RULE = 12
+
 
 def finish(run: RunFolder, recipe: Recipe, best: Path, classifier: Path | None, judge: Path | None) -> None:
     """`classifier` is to choose among the rewrites of the checkpoint `best`."""
@@ -24,7 +27,9 @@ def finish(run: RunFolder, recipe: Recipe, best: Path, classifier: Path | None, 
     corpus = DataFolder(run.data)
     if recipe.plan.start:
         rewriter.settings = with_taste(rewriter.settings, corpus.split("train"))
-    directed = recipe.plan.task_options.get("directed_pairs", False)
+    directed = recipe.pretraining().get("directed-pairs") is not None
+    if recipe.is_new_on_few_pairs and not directed and validation_loss(best) < _BY_A_RULE:
+        rewriter.settings = replace(rewriter.settings, round_trip=True)
     try_out = partial(Trial.run, rewriter, corpus.split("valid"), LINES, directed)
 
     without = try_out() if classifier and recipe.material.validates_on_pairs else None

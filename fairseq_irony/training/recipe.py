@@ -1,6 +1,7 @@
 """The stages of a run and their options, fitted to the model, the data and the time."""
 
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ _CLASSIFIER_SHARE, _REWARDS_SHARE = 0.05, 0.35  # of the time; the first is for 
 _LINES_FOR_REWARDS = 2000  # of each style; a classifier that learned from fewer is too easy to fool
 _CLASSIFIER_LINES_IN_AN_UPDATE = 25  # of each style
 _BATCH_WORDS = 200  # in each direction, for a dual_seq2seq
+_FEW_PAIRS = 2000
+_FEW_UPDATES = 300  # a short run on them takes smaller batches, to make so many
+_DECAYING_PASSES = 3  # adapters overfit soon
 _MOST_PASSES = 30  # over pairs; validation has stopped improving by then
 _ADAPTING_PASSES, _ADAPTING_UPDATES = 20, 500  # whichever is more
 _VALIDATIONS = 8  # in a run, at least
@@ -36,6 +40,12 @@ class Recipe:
     @property
     def learns_only_pairs(self) -> bool:
         return self.material.pairs_suffice or self.rehearses
+
+    @property
+    def is_new_on_few_pairs(self) -> bool:
+        """Whether new adapters learn from a few pairs alone, which takes only some hundred updates."""
+        is_new = self.model.arch == SEQ2SEQ and not self.plan.start
+        return is_new and self.learns_only_pairs and self.material.pairs <= _FEW_PAIRS
 
     @property
     def fills_in(self) -> bool:
@@ -106,6 +116,7 @@ class Recipe:
             "dual_seq2seq": is_seq2seq,
             "pretrained-encoder": not is_seq2seq and self.model.backbone,
             "pairs": self.learns_only_pairs,
+            "few-pairs": self.is_new_on_few_pairs,
             "fill-in": self.fills_in,
             "adapting-adapters": self.plan.start and is_seq2seq,
             "adapting-all-weights": self.plan.start and not is_seq2seq,
@@ -117,20 +128,30 @@ class Recipe:
     def _batch_size(self) -> int:
         if self.model.arch != SEQ2SEQ:
             return 16 if self.plan.start else 32  # a few pairs need many updates more than large ones
-        return _within(4, _BATCH_WORDS / self.material.words_in_a_line, 32)
+        most = _BATCH_WORDS / self.material.words_in_a_line
+        return _within(4, min(most, self._lines_in_time / _FEW_UPDATES) if self.is_new_on_few_pairs else most, 32)
+
+    @property
+    def _lines_in_time(self) -> float:
+        """About how many pre-training can learn, in each direction."""
+        words = self.model.words_in(self._minutes("pre-training"), self.material, self.plan)
+        return words / (2 * self.material.words_in_a_line)
 
     def _schedule(self) -> dict[str, Any]:
         """A warm-up and validations that fit the number of updates which the run is likely to make."""
-        batch = self._batch_size
-        words = self.model.words_in(self._minutes("pre-training"), self.material, self.plan)
-        updates = words / (2 * batch * self.material.words_in_a_line)
+        batch = self._users_number("batch-size") or self._batch_size
+        updates = self._lines_in_time / batch
         schedule: dict[str, Any] = {"batch_size": batch}
         in_a_pass = self.material.pairs / batch
-        most = self._users_max_update()
+        most = self._users_number("max-update")
         if self.plan.start and self.learns_only_pairs:
             most = most or max(_ADAPTING_UPDATES, round(_ADAPTING_PASSES * in_a_pass))
             # The rate falls to 0, since the noise of the last updates would tip close choices the other way.
             schedule |= {"max_update": most, "lr_scheduler": "polynomial_decay", "total_num_update": most}
+        elif self.is_new_on_few_pairs:  # it needs an end even where time is plentiful
+            epochs = self._users_number("max-epoch")
+            most = most or epochs * ceil(in_a_pass) or max(_FEW_UPDATES, round(_DECAYING_PASSES * in_a_pass))
+            schedule["max_update"] = most
         elif self.learns_only_pairs:
             updates = min(updates, _MOST_PASSES * in_a_pass)
         updates = min(updates, most or updates)
@@ -146,10 +167,10 @@ class Recipe:
             schedule["valid_lines"] = _within(80, interval * batch / 16, 600)
         return schedule
 
-    def _users_max_update(self) -> int:
+    def _users_number(self, option: str) -> int:
         """0 if they gave none."""
-        most = "".join(self.plan.user.given("pre-training").get("max-update") or [])
-        return int(most) if most.isdecimal() else 0
+        value = "".join(self.plan.user.given("pre-training").get(option) or [])
+        return int(value) if value.isdecimal() else 0
 
 
 def _within(least: int, value: float, most: int) -> int:

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from fairseq_irony.api.rewriter import Rewriter
-from fairseq_irony.checkpoints.files import export, read, updates_of
+from fairseq_irony.checkpoints.files import export, read, updates_of, validation_loss
 from fairseq_irony.data.binarize import binarize, fingerprint
 from fairseq_irony.data.folder import DataFolder, read_manifest
 from fairseq_irony.errors import InputError
@@ -26,6 +26,8 @@ from fairseq_irony.training.trial import Trial
 
 _CLASSIFIER_LINES, _VALID_LINES = 50_000, 2_000  # of each style
 _MORE_SEAMS = 2  # percentage points by which the rewards may raise them
+# Times the least validation loss. A model that grows surer has a slightly higher one, though it errs less.
+_CLOSE = 1.1
 
 
 class _Validated(NamedTuple):
@@ -53,6 +55,8 @@ def train_in(run: RunFolder, folder: Path, plan: Plan) -> None:
 
     options = recipe.pretraining(tensorboard_logdir=run.tensorboard)
     best = run_stage("pre-training", run.data, run.checkpoints, options, run.log)
+    if recipe.is_new_on_few_pairs and validation_loss(run.last) < _CLOSE * validation_loss(best):
+        best = run.last
     if not run.model.exists():  # something to use while the other stages run
         export(best, run.model)
     # One classifier rewards or chooses, and another kind judges: a model learns to fool the first.
