@@ -57,17 +57,18 @@ class Proposer:
         return [candidates[:count] for candidates in found]
 
     def _ranked(self, part: Part, candidates: list[Candidate], style_bonuses: dict[str, float]) -> list[Candidate]:
-        def merit(candidate: Candidate) -> float:
-            length = min(len(split(candidate.text)), len(part.words))
-            return candidate.score + self.model.word_reward * length + style_bonuses[candidate.text]
-
-        ranked = sorted(candidates, key=merit, reverse=True)
-        close = [candidate for candidate in ranked if merit(candidate) > merit(ranked[0]) - CLOSE]
+        merits = {one: self._merit(part, one) + style_bonuses[one.text] for one in candidates}
+        ranked = sorted(candidates, key=merits.__getitem__, reverse=True)
+        close = [one for one in ranked if merits[one] > merits[ranked[0]] - CLOSE]
         if self.settings.round_trip and len(close) > 1:
             returns = [(forms(split(one.text, self.settings.english)), forms(part.words)) for one in close]
             back = dict(zip(close, self.model.lprobs_of(returns, 1 - self.to), strict=True))
-            ranked[: len(close)] = sorted(close, key=lambda one: merit(one) + ROUND_TRIP * back[one], reverse=True)
+            ranked[: len(close)] = sorted(close, key=lambda one: merits[one] + ROUND_TRIP * back[one], reverse=True)
         return ranked
+
+    def _merit(self, part: Part, candidate: Candidate) -> float:
+        length = min(len(split(candidate.text)), len(part.words))
+        return candidate.score + self.model.word_reward * length
 
     def _likeliest(self, parts: Sequence[Part], count: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in parts]
